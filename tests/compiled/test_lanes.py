@@ -25,8 +25,10 @@ def test_lanes_compute_what_numpy_does():
 
 def test_bytes_of_words():
     octets = np.random.default_rng(0).integers(3, size=128).astype(np.uint8)
-    read = numba.njit(lambda words: (lanes.nonzero_bytes(words, 1), lanes.byte_at(words, 77)))
-    assert read(octets.view(np.uint64)) == (pack(octets[64:] != 0)[0], octets[77])
+    others = octets[::-1].copy()
+    read = numba.njit(lambda a, b: (lanes.common_bytes(a, 1, b), lanes.byte_at(a, 77)))
+    expected = pack((octets & others)[64:] != 0)[0], octets[77]
+    assert read(octets.view(np.uint64), others.view(np.uint64)) == expected
 
 
 def test_bounds_checks_see_vector_loads():

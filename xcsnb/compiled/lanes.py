@@ -140,16 +140,18 @@ def store(context: Any, array: Any, group: Any, values: Any) -> Any:
 
 
 @intrinsic
-def nonzero_bytes(context: Any, words: Any, group: Any) -> Any:
-    """A bit for each of the 64 bytes in `words[8 * group : 8 * group + 8]` that is not zero."""
+def common_bytes(context: Any, one: Any, group: Any, other: Any) -> Any:
+    """A bit for each byte of `(one & other)[8 * group : 8 * group + 8]` that is not zero."""
     octets = ir.VectorType(ir.IntType(8), 64)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        value = builder.load(_address(context, builder, signature, args, octets), align=8)
-        flags = builder.icmp_unsigned("!=", value, ir.Constant(octets, None))
+        places = (_address(context, builder, signature, (args[k], args[1]), octets) for k in (0, 2))
+        both = builder.and_(*(builder.load(place, align=8) for place in places))
+        flags = builder.icmp_unsigned("!=", both, ir.Constant(octets, None))
         return builder.bitcast(flags, ir.IntType(64))
 
-    return (types.uint64(words, group), emit) if _holds(words, types.uint64) else None
+    alike = _holds(one, types.uint64) and _holds(other, types.uint64)
+    return (types.uint64(one, group, other), emit) if alike else None
 
 
 @intrinsic

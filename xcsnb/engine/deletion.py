@@ -59,17 +59,17 @@ def add_copies(population: Population, settings: Settings, slot: int, copies: fl
 
 
 @step
-def _mean_fitness(population: Population, settings: Settings) -> float:
+def _mean_fitness(population: Population, settings: Settings, n_groups: int) -> float:
     """F̄, after renewing the ceilings if it has left the band that they allow for."""
     totals = population.totals
     mean_fitness = totals[TOTAL_FITNESS] / totals[SIZE]
     if not mean_fitness <= totals[VOTED_FITNESS] <= mean_fitness * _HEADROOM**2:
         totals[TOTAL_FITNESS] = LEAST_FITNESS  # a fresh sum sheds the rounding errors
-        for slot in range(len(population.genes)):
+        for slot in range(8 * n_groups):
             totals[TOTAL_FITNESS] += population.numbers[cell(FITNESS, slot)]
         mean_fitness = totals[TOTAL_FITNESS] / totals[SIZE]
         totals[VOTED_FITNESS] = mean_fitness * _HEADROOM
-        for group in range(len(population.votes)):
+        for group in range(n_groups):
             update_ceiling(population, settings, group)
     return mean_fitness
 
@@ -78,9 +78,9 @@ def _mean_fitness(population: Population, settings: Settings) -> float:
 def delete_excess(state: State) -> None:
     """Delete micro-classifiers until the population fits."""
     population, settings, scratch = state.population, state.settings, state.scratch
-    n_blocks, built_for = len(population.votes) // 64, _NOT_BUILT
+    n_blocks, built_for = scratch.reach[0], _NOT_BUILT
     while population.totals[SIZE] > settings.population_size:
-        mean_fitness = _mean_fitness(population, settings)
+        mean_fitness = _mean_fitness(population, settings, 64 * n_blocks)
         if built_for != population.totals[VOTED_FITNESS]:
             build_wheel(population.votes, n_blocks, scratch.wheel)
             built_for = population.totals[VOTED_FITNESS]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xcsnb.compiled.bits import lowest_bit, popcount
-from xcsnb.compiled.lanes import byte_at, nonzero_bytes
+from xcsnb.compiled.lanes import byte_at, common_bytes
 from xcsnb.engine.deletion import add_copies
 from xcsnb.engine.population import (
     CLOCK,
@@ -47,6 +47,7 @@ def insert(state: State, genes: np.ndarray, action: int, start: Estimates, n_gro
         n_tests = list_tests(state.layout, state.rows.sets, genes, scratch.tests)
         slot = occupy(population, _home(state, n_groups), genes, action)
         fetch(state.matches.signatures[slot])
+        scratch.reach[0] = max(scratch.reach[0], (slot >> 9) + 1)
         population.numbers[cell(PREDICTION, slot)] = start.prediction
         population.numbers[cell(ERROR, slot)] = start.error
         population.numbers[cell(FITNESS, slot)] = start.fitness
@@ -73,7 +74,7 @@ def _home(state: State, n_groups: int) -> int:
         best = max(best, (lead << 32) + np.int64(group) + _FULL * 2 * (tenants >> 3))
     if best < 0:
         for stretch in range(len(occupied) // 8):
-            first_empty = lowest_bit(~nonzero_bytes(occupied, stretch))
+            first_empty = lowest_bit(~common_bytes(occupied, stretch, occupied))
             if first_empty < 64:
                 return 64 * stretch + first_empty
     if best > _FULL:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from xcsnb.compiled.bits import ONE, lowest_bit, popcount, unpack
-from xcsnb.compiled.lanes import byte_at, filled, load, nonzero_bytes, total
+from xcsnb.compiled.lanes import byte_at, common_bytes, filled, load, total
 from xcsnb.compiled.random import below, uniform
 from xcsnb.engine.deletion import delete_excess
 from xcsnb.engine.genes import cover
@@ -39,28 +39,31 @@ def gather(state: State, row: int, action: int) -> int:
 @step
 def gather_among(scratch: Scratch, matching: np.ndarray, slots: np.ndarray) -> int:
     members, groups = scratch.members, scratch.groups
-    for word in range(len(members)):
-        members[word] = matching[word] & slots[word]
     count = 0
-    for stretch in range(len(members) // 8):
-        touched = nonzero_bytes(members, stretch)
+    for stretch in range(scratch.reach[0]):
+        touched = common_bytes(matching, stretch, slots)
+        for offset in range(8):
+            word = np.uint64(8 * stretch + offset)
+            members[word] = matching[word] & slots[word]
         place, count = count, count + popcount(touched)
-        while touched:
+        while True:
             # Eight at a time, overshooting, since a branch that depends on data costs more.
             for offset in range(8):
                 groups[np.uint64(place + offset)] = 64 * stretch + lowest_bit(touched)
                 touched &= touched - ONE
             place += 8
+            if not touched:
+                break
     return count
 
 
 @step
 def is_proposed(state: State, row: int, action: int) -> bool:
     matching, of_class = state.matches.by_row[row], state.population.of_class[action]
-    for word in range(len(of_class)):  # noqa: SIM110 (numba has no generator expressions)
-        if matching[word] & of_class[word]:
-            return True
-    return False
+    found = np.uint64(0)
+    for stretch in range(state.scratch.reach[0]):
+        found |= common_bytes(matching, stretch, of_class)
+    return bool(found)
 
 
 @step

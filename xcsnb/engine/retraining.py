@@ -43,7 +43,7 @@ def retrain(rules: RuleSet, X: Any, y: Any, model: XCSClassifier) -> RuleSet:
         matched = unpack(signatures, block.stop - block.start)
         state.matches.by_row[block, :words] = pack(matched.T)
     population.of_class[:, :words] = pack(rules.action == np.arange(len(rules.classes))[:, None])
-    slots = np.arange(count)
+    slots, state.scratch.reach[0] = np.arange(count), -(-words // 8)
     population.numbers[cell(NUMEROSITY, slots)] = 1
     population.numbers[cell(PREDICTION, slots)] = model.initial_prediction
     population.numbers[cell(ERROR, slots)] = model.initial_error

@@ -30,6 +30,7 @@ class Scratch(NamedTuple):
     offspring: np.ndarray
     tests: np.ndarray
     signature: np.ndarray
+    reach: np.ndarray  # one number: no rule lies past this many stretches of 512 slots
 
 
 class State(NamedTuple):
@@ -54,4 +55,5 @@ def new_scratch(population: Population, n_rows: int) -> Scratch:
         offspring=np.zeros((2, n_genes), np.int16),
         tests=np.zeros(2 * n_genes + 1, np.uint32),
         signature=aligned_zeros((-(-n_rows // 256) * 4,), np.uint64),
+        reach=np.array([np.flatnonzero(population.occupied).max(initial=0) // 8 + 1]),
     )

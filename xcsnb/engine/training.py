@@ -27,7 +27,7 @@ def _run_trials(state: State, rows: np.ndarray) -> None:
     for trial in range(len(rows)):
         row = rows[trial]
         coming = rows[min(trial + 1, len(rows) - 1)]
-        fetch(state.matches.by_row[coming])
+        fetch(state.matches.by_row[coming][: 8 * state.scratch.reach[0]])
         fetch(state.rows.points[coming])
         tick(state.population)
         cover_missing_classes(state, row)
