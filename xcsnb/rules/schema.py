@@ -195,6 +195,9 @@ def _codes(categories: tuple[Value, ...], values: Any) -> np.ndarray:
     # A file may hold as text what was trained on as a number, or the reverse.
     places: dict[Value, int] = {str(category): code for code, category in enumerate(categories)}
     places |= {category: code for code, category in enumerate(categories)}
-    positions, seen = pd.factorize(values)
-    codes = [places.get(value, places.get(str(value), -1)) for value in map(plain, seen)]
+    if isinstance(values.dtype, pd.CategoricalDtype):  # factorized already
+        positions, seen = values.array.codes, values.dtype.categories
+    else:
+        positions, seen = pd.factorize(values)
+    codes = [places.get(value, places.get(str(value), -1)) for value in map(plain, seen.tolist())]
     return np.array([*codes, np.nan])[positions]

@@ -18,7 +18,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from xcsnb.compiled.random import seed_from
 from xcsnb.data.sampling import two_folds
-from xcsnb.metrics import PointEncoder, complexity_profile
+from xcsnb.metrics import complexity_profile
 from xcsnb.rivals import make_rival
 
 DESCRIPTION_VERSION = 1  # raise it when the scaling or a landmark changes
@@ -30,12 +30,14 @@ _LANDMARKS = {
 }
 
 
-def unit_free(X: Any) -> np.ndarray:
+def unit_free(points: np.ndarray) -> np.ndarray:
     """Each column from 0 to 1, without the last bits, by which a unit could still break a tie."""
-    return PointEncoder("range").fit_transform(X).astype(np.float32).astype(float)
+    widths = np.ptp(points, axis=0)
+    scaled = (points - points.min(axis=0)) / np.where(widths > 0, widths, 1)
+    return scaled.astype(np.float32).astype(float)
 
 
-def describe(X: Any, y: np.ndarray, seed: int) -> pd.Series:
+def describe(X: np.ndarray, y: np.ndarray, seed: int) -> pd.Series:
     """All twelve measures of two classes on scaled columns, then each landmark in percent."""
     points = unit_free(X)
     landmarks = {name: _error(model, points, y, seed) for name, model in _LANDMARKS.items()}

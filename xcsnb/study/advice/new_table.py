@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from xcsnb.data.sampling import shuffled_classes
-from xcsnb.metrics import PAPER_MEASURES, PointEncoder, complexity_profile
+from xcsnb.metrics import PAPER_MEASURES, PointEncoder
+from xcsnb.metrics.measures import neighbour_error
+from xcsnb.metrics.problem import Problem
 from xcsnb.metrics.profile import MOST_CLASSES, label_codes
 from xcsnb.study.advice.forecast import (
     RULES,
@@ -91,9 +93,7 @@ def advise(
             raise ValueError(f"{name} must be a whole number, at least {least}, not {value!r}")
     table = _Table(X, y, random_state)
     pairs = list(combinations(range(len(table.classes)), 2))
-    hardest = pairs
-    if len(pairs) > max_pairs:
-        hardest = sorted(pairs, key=table.quick_error, reverse=True)[:max_pairs]
+    hardest = table.hardest_first(pairs)[:max_pairs] if len(pairs) > max_pairs else pairs
     advised = [_advise_pair(table, pair, max_rows) for pair in hardest]
     advised.sort(key=lambda advice: -advice.profile["neighbour_error"])
     return Advice(**vars(advised[0]), pairs=advised, n_pairs=len(pairs), validation=_study()[1])
@@ -106,17 +106,26 @@ class _Table:
         self.codes, self.classes = _coded(y, len(self.X))
         self.members = shuffled_classes(self.codes, seed)
 
-    def sample(self, pair: tuple[int, ...], max_rows: int) -> tuple[np.ndarray, np.ndarray]:
-        """Points and labels, with the classes in proportion but at least two rows of each."""
+    def sample(self, pair: tuple[int, ...], max_rows: int) -> np.ndarray:
+        """Rows of two classes, in proportion but with at least two of each."""
         members = [self.members[code] for code in pair]
         share = min(1.0, max_rows / sum(map(len, members)))
-        rows = np.sort(np.concatenate([m[: max(2, round(share * len(m)))] for m in members]))
-        return self.encoder.transform(self.X.take(rows, axis=0)), self.codes[rows]
+        return np.sort(np.concatenate([m[: max(2, round(share * len(m)))] for m in members]))
 
-    def quick_error(self, pair: tuple[int, ...]) -> float:
-        points, labels = self.sample(pair, _SCREENED_ROWS)
-        scaled = unit_free(points)
-        return complexity_profile(scaled, labels, self.seed, measures="neighbour_error").item()
+    def points(self, rows: np.ndarray) -> np.ndarray:
+        return self.encoder.transform(self.X.take(rows, axis=0))
+
+    def hardest_first(self, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """By the error of 1-NN on a sample. The pairs share their rows, which are encoded once."""
+        samples = {pair: self.sample(pair, _SCREENED_ROWS) for pair in pairs}
+        used = np.unique(np.concatenate(list(samples.values())))
+        points = self.points(used)
+
+        def error(pair: tuple[int, int]) -> float:
+            own = unit_free(points[np.searchsorted(used, samples[pair])])
+            return neighbour_error(Problem(own, self.codes[samples[pair]] == pair[1], self.seed))
+
+        return sorted(pairs, key=error, reverse=True)
 
 
 def _coded(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -131,8 +140,9 @@ def _coded(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _advise_pair(table: _Table, pair: tuple[int, ...], max_rows: int) -> PairAdvice:
     results, validation = _study()
-    points, labels = table.sample(pair, max_rows)
-    profile = describe(points, labels, table.seed)
+    rows = table.sample(pair, max_rows)
+    points = table.points(rows)
+    profile = describe(points, table.codes[rows], table.seed)
     known, new = known_problems(results), features(profile.to_frame().T)
     rule, names = RULES[validation.error_rule], errors_by_classifier(results).columns
     low, high = interval(rule, known, new)
