@@ -235,3 +235,30 @@ def test_one_strong_column_is_the_whole_list_only_if_no_other_matters(others_mat
             X[name] = y ^ (rng.random(1000) < 0.38)
     rules = StableRuleClassifier(random_state=0).fit(X, y).rules_
     assert rules.conditions.tested().any(axis=0).sum() == (4 if others_matter else 1)
+
+
+def test_copies_of_a_row_do_not_make_a_rule_recur_if_they_are_one_group():
+    X, y = load_dataset("cleveland")
+    rows = np.random.default_rng(0).permutation(np.tile(np.arange(len(y)), 8))
+
+    def recurrence(X, y, groups=None):
+        rules = small().fit(X, y, groups).rules_
+        return np.sort(rules.stats["recurrence"])[::-1][:10].mean()
+
+    once, as_rows = recurrence(X, y), recurrence(X.iloc[rows], y.iloc[rows])
+    as_groups = recurrence(X.iloc[rows], y.iloc[rows], [f"patient {row}" for row in rows])
+    assert as_groups == pytest.approx(once, abs=0.08) and as_rows > once + 0.12
+
+
+@pytest.mark.parametrize(
+    ("method", "groups", "cause"),
+    [
+        ("paper", np.arange(40), "groups need method"),
+        ("polished", np.arange(39), "each of 40 rows"),
+        ("polished", "patient", "each of 40 rows"),
+        ("polished", ["a"] * 40, "in one group"),
+    ],
+)
+def test_unusable_groups_are_refused(method, groups, cause):
+    with pytest.raises(ValueError, match=cause):
+        small(method).fit(np.arange(40.0)[:, None], np.arange(40) % 2, groups)

@@ -8,7 +8,7 @@ from xcsnb.clustering import choose, polish
 from xcsnb.clustering.candidates import climb
 from xcsnb.clustering.climbing import MOST_TESTS, Hill, adjust, grow, shorten, trim
 from xcsnb.clustering.picking import Menu, pick
-from xcsnb.clustering.recurrence import _leaders, half_samples
+from xcsnb.clustering.recurrence import _leaders, count_cases, half_samples
 from xcsnb.clustering.weights import fit_weights
 from xcsnb.compiled.bits import pack, unpack
 
@@ -84,6 +84,18 @@ def test_halves_come_in_pairs_with_half_of_each_class():
     halves = unpack(half_samples(labels, 0), 80)
     assert (halves[::2] != halves[1::2]).all() and len(np.unique(halves, axis=0)) == len(halves)
     assert (halves[:, :60].sum(axis=1) == 30).all() and (halves[:, 60:].sum(axis=1) == 10).all()
+
+
+def test_halves_keep_each_group_whole():
+    labels, groups = np.repeat([0, 1], [60, 20]), np.arange(80) // 4
+    halves = unpack(half_samples(labels, 0, groups), 80).reshape(-1, 20, 4)
+    assert (halves == halves[..., :1]).all() and (halves[..., 0].sum(axis=1) == 10).all()
+    assert np.isin(halves[:, 15:, 0].sum(axis=1), [2, 3]).all()
+
+
+def test_groups_are_the_cases_only_if_their_rows_share_a_class():
+    labels, visits, wards = np.repeat([0, 1], [60, 20]), np.arange(80) // 4, np.arange(80) % 5
+    assert [count_cases(labels, groups) for groups in (visits, wards, None)] == [20, 80, 80]
 
 
 def test_a_pick_counts_for_one_rule_only():

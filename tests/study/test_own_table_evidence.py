@@ -13,6 +13,7 @@ from sklearn.calibration import calibration_curve
 from xcsbook.own_table import answer, evidence, intervals, splits
 from xcsbook.own_table.held_out import HeldOut
 from xcsbook.own_table.rivals import BLACK_BOXES, LOGISTIC, rival_probabilities
+from xcsnb.data.sampling import halves
 
 
 def made_up(n_rows=300, n_classes=2, copies=1, seed=0):
@@ -132,7 +133,7 @@ def test_no_split_parts_a_group_or_strands_a_rare_class(seed):
     groups = pd.Series(rng.integers(40, size=300)).astype(str).where(rng.random(300) > 0.05)
     y = pd.Series(rng.choice(["a", "b"], 300))
     y[groups.drop_duplicates().dropna().index[:5]] = "rare"
-    for folds in (splits.folds(y, groups, seed), splits.halves(y, groups, seed)):
+    for folds in (splits.folds(y, groups, seed), halves(y, seed, groups=groups)):
         assert sorted(np.concatenate([test for _, test in folds])) == list(range(300))
         for train, test in folds:
             assert len(train) + len(test) == 300 and "rare" in set(y[test])

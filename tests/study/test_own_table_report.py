@@ -24,7 +24,6 @@ from xcsbook.own_table.effort import choose_effort
 from xcsbook.own_table.held_out import cross_validated, on_second_file
 from xcsbook.own_table.learning import learn_rules, weighs_classes
 from xcsbook.own_table.request import read_request
-from xcsbook.own_table.splits import class_goes_with_group
 from xcsnb.data import load_dataset
 from xcsnb.data.reader import Table
 from xcsnb.data.sampling import halves
@@ -287,6 +286,3 @@ def test_the_rules_do_not_learn_repeated_subjects_by_heart():
         table, labels, choose_effort(table, "quick"), groups=pd.Series(visits)
     ).rules
     assert roc_auc_score(y[250:], rules.predict_proba(X[250:])[:, 1]) > 0.78
-    assert class_goes_with_group(labels, pd.Series(visits))
-    assert not class_goes_with_group(labels, pd.Series(np.arange(1000) % 7))
-    assert not class_goes_with_group(labels, None)

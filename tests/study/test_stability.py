@@ -19,7 +19,7 @@ from xcsnb.engine import ENGINE_VERSION
 from xcsnb.study.store import runner, shipped_rows
 
 # By the versions that stored results are keyed on. To add one, copy it from the failure.
-DIGESTS = {(1, 1, 2): "6749696f847aecde"}
+DIGESTS = {(1, 1, 3): "d5cbd8e35eae3457"}
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def nothing_computed(monkeypatch):
 
 def test_behaviour_changes_only_with_a_version():
     results = [curve.merge_growing_groups("ljubljana", True, 0, 4, [2], 0)]
-    for dataset in "cleveland", "car":
+    for dataset in "cleveland", "car", "vehicle":
         rules = StableRuleClassifier(1, random_state=0).fit(*load_dataset(dataset)).rules_
         results.append([rules.stats["weight"], rules.stats["recurrence"], rules.stats["support"]])
     text = json.dumps(results, default=lambda value: value.tolist())

@@ -15,7 +15,7 @@ from xcsnb.compiled.bits import pack
 from xcsnb.rules import RuleSet
 
 # The chance, at most, that noise beats chance: by one test, and by a rule of each greater length.
-FALSE_ALARMS = 0.05, 0.001
+FALSE_ALARMS = 0.01, 0.001
 FALSE_DISCOVERIES = 0.1  # the share, at most, of the one-test candidates that are accidents
 LEAST_ODDS = 1.25  # of its class where a rule matches, over the odds in the whole table
 SYNERGY = 2.0  # tests interact if together they have this many times the evidence of any one

@@ -14,13 +14,14 @@ from xcsnb.rules import RuleSet
 
 LEAST_WEIGHT = 0.05
 PRICE_OF_A_TEST = 0.001  # in log-likelihood for each row, so that a long table gets no long list
-DISCOUNT = 0.3
+DISCOUNT = 0.15
 CLEAR_GAIN = 0.2  # of the loss with no rules: what a concept must gain over the score card
 MOST_LEFT = 1 / 3  # of the score card's loss, by a concept that is nearly exact
 LUCK = 5.0  # a difference in log-likelihood that decides nothing
 NEARLY_ALL = 0.95  # of what the score card explains: enough for a concept of one or two rules
 STRAY_WEIGHT = 0.15  # the share of the score card's weight that may lie on other columns
 CAUTION = 2.5  # on the ridge, since the rows that weigh the rules have also picked them
+_LIGHT = 1.5  # a weight under which the estimate of a rule's worth is sound
 _RIDGES = 0.02, 10.0
 
 
@@ -112,6 +113,13 @@ def _weigh(rules: RuleSet, matches: np.ndarray, labels: np.ndarray, room: int | 
         if not doubtful.any() and len(kept) <= room:
             break
         value = worth * rules.stats["recurrence"][kept] / rules.stats["tests"][kept]
+        if len(rules.classes) > 2 and (light := doubtful & (fit.weights < _LIGHT)).any():
+            # Rules of different classes hardly stand in for each other, so one of each can go.
+            order = np.flatnonzero(light)[np.argsort(value[light], kind="stable")]
+            going = order[np.unique(rules.action[kept[order]], return_index=True)[1]]
+            staying = ~np.isin(np.arange(len(kept)), going)
+            kept, fit = kept[staying], refit(fit, staying)
+            continue
         least = np.where(doubtful | ~doubtful.any(), value, np.inf).argmin()
         staying = np.arange(len(kept)) != least
         without = refit(fit, staying)

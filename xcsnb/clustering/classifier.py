@@ -17,8 +17,10 @@ from xcsnb.clustering.compaction import compact
 from xcsnb.clustering.distances import rule_set_distance
 from xcsnb.clustering.merging import CLUSTERERS, merge
 from xcsnb.clustering.polishing import LEAST_RECURRENCE, leading_rules, polish
+from xcsnb.clustering.recurrence import count_cases
 from xcsnb.clustering.runs import make_runs
 from xcsnb.compiled.random import generator, permutation
+from xcsnb.data.sampling import group_codes
 from xcsnb.engine import XCSClassifier
 from xcsnb.engine.base import RuleClassifier
 from xcsnb.engine.inputs import check_features, check_labels, check_seed, class_weights
@@ -113,7 +115,8 @@ class StableRuleClassifier(RuleClassifier):
         self.progress = progress
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """With `groups`, such as each row's patient, recurrence is counted in halves of those."""
         self._validate_params()
         X = check_features(self, X, reset=True)
         classes, labels = check_labels(y, len(X))
@@ -123,13 +126,14 @@ class StableRuleClassifier(RuleClassifier):
         run = partial(make_runs, model, X, y, seed=seed, n_jobs=self.n_jobs, progress=self.progress)
         rows = _rows_to_merge_on(labels)
         X_some, y_some = _safe_indexing(X, rows), y[rows]
+        groups = None if groups is None else self._check_groups(groups, len(y))[rows]
 
         if self.method == "paper":
             runs = run(self.n_runs, keep=partial(compact, X=X_some, y=y_some))
             rules = merge(runs, X_some, y_some, model, self.clusterer, seed, self.max_rules)
             self.n_runs_ = self.n_runs
         else:
-            rules, self.n_runs_ = self._run_until_settled(run, X_some, y_some, seed)
+            rules, self.n_runs_ = self._run_until_settled(run, X_some, y_some, seed, groups)
             # The sample of a long table holds more than its share of a rare class.
             prior = rules.prior * np.bincount(labels) / np.bincount(labels[rows])
             rules = replace(
@@ -142,18 +146,33 @@ class StableRuleClassifier(RuleClassifier):
         self.classes_, self.estimator_ = classes, model
         return self
 
+    def _check_groups(self, groups: Any, n_rows: int) -> np.ndarray:
+        if self.method == "paper":
+            raise ValueError('groups need method="polished": the paper\'s runs see every row')
+        if np.shape(groups) != (n_rows,):
+            raise ValueError(f"groups needs a value for each of {n_rows} rows")
+        codes = group_codes(np.asarray(groups, object), n_rows)
+        if not codes.any():
+            raise ValueError("all the rows are in one group, and recurrence needs at least two")
+        return codes
+
     def _run_until_settled(
-        self, run: Callable[..., list[RuleSet]], X: Any, y: np.ndarray, seed: int
+        self, run: Callable[..., list[RuleSet]], X: Any, y: np.ndarray, seed: int, groups: Any
     ) -> tuple[RuleSet, int]:
         """Double the runs until that hardly changes the rules. Finding none is not settling."""
         runs: list[RuleSet] = []
         results: list[RuleSet] = []
+        # Where a subject's rows share a class, a concept's narrow rules would learn it by heart.
+        repeats = groups is not None and count_cases(np.unique_inverse(y)[1], groups) < len(y)
+        style = "score card" if repeats and self.style == "auto" else self.style
         for count in sorted({math.ceil(self.n_runs / part) for part in (8, 4, 2, 1)}):
             runs += run(count - len(runs), keep=leading_rules, resample=True, first=len(runs))
-            candidates = polish(runs, X, y, self.n_bins, seed).recurring(self.min_recurrence)
-            if self.style != "auto":
+            candidates = polish(runs, X, y, self.n_bins, seed, groups).recurring(
+                self.min_recurrence
+            )
+            if style != "auto":
                 is_concept = candidates.stats["concept"] == 1
-                candidates = candidates.take(is_concept == (self.style == "concept"))
+                candidates = candidates.take(is_concept == (style == "concept"))
             results.append(choose(candidates, X, y, max_rules=self.max_rules))
             if _is_settled(results, X):
                 break

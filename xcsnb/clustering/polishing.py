@@ -9,7 +9,14 @@ import numpy as np
 
 from xcsnb.clustering.candidates import find_candidates, lengths, rules_as_long
 from xcsnb.clustering.grid import Grid
-from xcsnb.clustering.recurrence import CONCEPT, N_HALVES, SCORE_CARD, half_samples, recurring_rules
+from xcsnb.clustering.recurrence import (
+    CONCEPT,
+    N_HALVES,
+    SCORE_CARD,
+    count_cases,
+    half_samples,
+    recurring_rules,
+)
 from xcsnb.clustering.runs import conclusions, encode
 from xcsnb.rules import Conditions, RuleSet, Schema
 
@@ -46,11 +53,17 @@ def leading_rules(rules: RuleSet) -> RuleSet:
 
 
 def polish(
-    runs: Sequence[RuleSet], X: Any, y: Any, n_bins: int | None = None, seed: int = 0
+    runs: Sequence[RuleSet],
+    X: Any,
+    y: Any,
+    n_bins: int | None = None,
+    seed: int = 0,
+    groups: np.ndarray | None = None,
 ) -> Proposals:
     """Move the runs' rules uphill on a grid of round cuts, and let halves of the rows pick.
 
-    A numeric column is cut into up to `n_bins` parts. `seed` decides the halves.
+    A numeric column is cut into up to `n_bins` parts. `seed` decides the halves, which never
+    split a group. `groups` gives each row's as a whole number.
     """
     if n_bins is not None and n_bins < 2:
         raise ValueError(f"n_bins must be at least 2, not {n_bins}")
@@ -67,14 +80,17 @@ def polish(
         Conditions.dont_cares(schema, 0), classes, none, {"weight": none}, even, **voting
     )
     matrix, labels = encode(empty, X, y)
-    matrix, labels = matrix[np.argsort(labels, kind="stable")], np.sort(labels)
+    by_class = np.argsort(labels, kind="stable")
+    matrix, labels = matrix[by_class], labels[by_class]
+    groups = None if groups is None else groups[by_class]
+    halves, n_cases = half_samples(labels, seed, groups), count_cases(labels, groups)
     grid = Grid.of(schema, matrix, n_bins or COARSE_BINS, n_bins or _fine_bins(*matrix.shape))
 
-    candidates, halves = find_candidates(runs, grid, labels), half_samples(labels, seed)
+    candidates = find_candidates(runs, grid, labels)
     lists = [
         (place, concept, found)
         for concept, style in enumerate([SCORE_CARD, CONCEPT])
-        for place, found in recurring_rules(candidates, labels, halves, style)
+        for place, found in recurring_rules(candidates, labels, halves, style, n_cases)
     ]
     places, concept = (np.array([entry[i] for entry in lists], np.int64) for i in (0, 1))
     tests = candidates.tests[places]

@@ -1,7 +1,7 @@
 """Stability selection: how often does a random half of the rows pick each candidate?"""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,15 +33,25 @@ SCORE_CARD = Style(broad=True, growth=4.0, n_picks=12, damping=7.0, least_gain=0
 CONCEPT = Style(broad=False, growth=1.25, n_picks=32, damping=0.05, least_gain=3.0)
 
 
-def half_samples(labels: np.ndarray, seed: int) -> np.ndarray:
-    """Sets of rows with half of each class. They come in pairs that share no row."""
+def half_samples(labels: np.ndarray, seed: int, groups: Any = None) -> np.ndarray:
+    """Sets of rows with half of each class. They come in pairs that share no row, and no group."""
     seeds = (seed_from(seed, "halves", number) for number in range(N_HALVES // 2))
-    first = np.array([stratified_folds(labels, 2, own) == 0 for own in seeds])
+    first = np.array([stratified_folds(labels, 2, own, groups) == 0 for own in seeds])
     return pack(np.stack([first, ~first], axis=1).reshape(N_HALVES, -1))
 
 
+def count_cases(labels: np.ndarray, groups: np.ndarray | None) -> int:
+    """The rows; or the groups, if two rows of one differ in class under half as often as any do."""
+    if groups is None:
+        return len(labels)
+    parts = groups, groups * (labels.max() + 1) + labels
+    pairs, same = (np.square(np.unique_counts(part)[1]).sum() - len(labels) for part in parts)
+    differ_by_chance = 1 - np.square(np.bincount(labels) / len(labels)).sum()
+    return len(np.unique(groups)) if pairs - same < pairs * differ_by_chance / 2 else len(labels)
+
+
 def recurring_rules(
-    candidates: Candidates, labels: np.ndarray, halves: np.ndarray, style: Style
+    candidates: Candidates, labels: np.ndarray, halves: np.ndarray, style: Style, n_cases: int
 ) -> Iterator[tuple[int, np.ndarray]]:
     """Rules, as places among the candidates, each with whether each half picked it or one alike.
 
@@ -51,8 +61,8 @@ def recurring_rules(
     n_rows, n_classes, sizes = len(labels), labels.max() + 1, count_rows(signatures)
     brevity = 1 / np.cumprod(np.full(tests.shape[1], style.growth))[lengths(tests) - 1]
     offered = plain | (not style.broad)
-    # More rows can support more rules. Many classes share the picks.
-    n_picks = style.n_picks * max(np.cbrt(n_rows / 300), 1) * max(2 / n_classes, 1 / 4)
+    # More cases can support more rules. Many classes share the picks.
+    n_picks = style.n_picks * max(np.cbrt(n_cases / 300), 1) * max(2 / n_classes, 1 / 4)
     for place in [1] if n_classes == 2 else range(n_classes):
         own, members = (
             np.flatnonzero(offered & ((action == place) | (n_classes == 2))),

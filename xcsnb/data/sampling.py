@@ -22,14 +22,30 @@ def shuffled_classes(codes: np.ndarray, seed: int) -> list[np.ndarray]:
     return [order[codes[order] == code] for code in range(codes.max() + 1)]
 
 
-def stratified_folds(codes: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
-    """Each row's fold. Unlike scikit-learn's splitter, this takes a class of any size."""
-    return np.argsort(np.concatenate(shuffled_classes(codes, seed))) % n_folds
+def group_codes(groups: Any, n_rows: int) -> np.ndarray:
+    """Each row's group as 0, 1, 2, …. A row with no group is a group of its own."""
+    if groups is None:
+        return np.arange(n_rows)
+    codes = pd.factorize(groups)[0]
+    return pd.factorize(np.where(codes < 0, -1 - np.arange(n_rows), codes))[0]
 
 
-def halves(y: Any, seed: int, number: int = 0) -> tuple[Fold, Fold]:
+def stratified_folds(codes: np.ndarray, n_folds: int, seed: int, groups: Any = None) -> np.ndarray:
+    """Each row's fold. Unlike scikit-learn's splitter, this takes a class of any size.
+
+    The rows of a group share a fold. It counts as its rarest class, which most needs spreading.
+    """
+    if groups is None:
+        return np.argsort(np.concatenate(shuffled_classes(codes, seed))) % n_folds
+    groups = group_codes(groups, len(codes))
+    by_rarity = np.argsort(np.bincount(codes)[codes], kind="stable")
+    rarest = by_rarity[np.unique(groups[by_rarity], return_index=True)[1]]
+    return stratified_folds(pd.factorize(codes[rarest])[0], n_folds, seed)[groups]
+
+
+def halves(y: Any, seed: int, number: int = 0, groups: Any = None) -> tuple[Fold, Fold]:
     """Pass `number` of two-fold cross-validation, each class halved: (training, test) both ways."""
-    folds = stratified_folds(pd.factorize(y)[0], 2, seed_from("halves", seed, number))
+    folds = stratified_folds(pd.factorize(y)[0], 2, seed_from("halves", seed, number), groups)
     first, second = np.flatnonzero(folds == 0), np.flatnonzero(folds == 1)
     return (first, second), (second, first)
 

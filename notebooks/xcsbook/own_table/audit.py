@@ -13,7 +13,7 @@ from xcsnb.data.reader import Note, Table
 from xcsnb.data.reader.columns import named_as_identifier
 from xcsnb.data.reader.notes import counted, listed, quoted
 from xcsnb.data.reader.spelling import match_column, name_key
-from xcsnb.data.sampling import Fold, sample_rows
+from xcsnb.data.sampling import Fold, group_codes, halves, sample_rows
 
 LEAST_ROWS = 10
 TINY_CLASS = 10  # a class with fewer rows than this
@@ -110,9 +110,9 @@ def _groups(y: pd.Series, groups: pd.Series | None, seed: int) -> list[Note]:
             f"Column {name} has {counted(n_groups, 'group')}; "
             f"cross-validation needs at least {splits.N_FOLDS}."
         )
-    spread = pd.Series(splits.group_codes(groups, len(y))).groupby(np.asarray(y)).nunique()
+    spread = pd.Series(group_codes(groups, len(y))).groupby(np.asarray(y)).nunique()
     lone = listed(map(quoted, spread.index[spread == 1]))
-    tests = [*splits.folds(y, groups, seed), *splits.halves(y, groups, seed)]
+    tests = [*splits.folds(y, groups, seed), *halves(y, seed, groups=groups)]
     if (spread > 1).sum() < 2 or any(y.iloc[train].nunique() < 2 for train, _ in tests):
         raise ValueError(
             f"Too few groups of {name} hold each class: without one of them, there is nothing "
@@ -149,8 +149,8 @@ def _leaks(X: pd.DataFrame, y: pd.Series, groups: pd.Series | None, seed: int) -
         return []
     rows = usable[sample_rows(y.iloc[usable], 2000, seed, even=True)]
     X, y = X.iloc[rows], y.iloc[rows]
-    halves = splits.halves(y, splits.take(groups, rows), seed)
-    scores = {name: _accuracy_alone(X[name], y, halves) for name in X}
+    folds = halves(y, seed, groups=splits.take(groups, rows))
+    scores = {name: _accuracy_alone(X[name], y, folds) for name in X}
     leaks = [f"{quoted(name)} ({s:.0f}%)" for name, s in scores.items() if s >= GIVES_AWAY]
     text = (
         f"One column alone gives the label away, with the balanced accuracy shown: {listed(leaks)}."
@@ -159,7 +159,7 @@ def _leaks(X: pd.DataFrame, y: pd.Series, groups: pd.Series | None, seed: int) -
     return [Note(text, True)] if leaks else []
 
 
-def _accuracy_alone(column: pd.Series, y: pd.Series, halves: list[Fold]) -> float:
+def _accuracy_alone(column: pd.Series, y: pd.Series, folds: list[Fold]) -> float:
     """The cross-validated balanced accuracy of a small tree on this column, gaps included."""
     ranks, values = pd.factorize(column, sort=True)  # a gap is -1
     classes = splits.classes_of(y)
@@ -168,7 +168,7 @@ def _accuracy_alone(column: pd.Series, y: pd.Series, halves: list[Fold]) -> floa
     leaves = len(values) + 1 if nominal else 2 * len(classes)
     tree = DecisionTreeClassifier(max_leaf_nodes=leaves, class_weight="balanced", random_state=0)
     answers = np.empty_like(codes)
-    for train, test in halves:
+    for train, test in folds:
         answers[test] = tree.fit(points[train], codes[train]).predict(points[test])
     return 100 * recall_score(codes, answers, average="macro")
 

@@ -10,11 +10,11 @@ from sklearn.pipeline import make_pipeline
 
 from xcsbook.own_table import intervals
 from xcsbook.own_table.effort import Effort, Task, compute
-from xcsbook.own_table.splits import classes_of, group_codes, halves, take
+from xcsbook.own_table.splits import classes_of, take
 from xcsnb import progress
 from xcsnb.compiled.random import seed_from
 from xcsnb.data.reader.notes import counted
-from xcsnb.data.sampling import sample_rows
+from xcsnb.data.sampling import group_codes, halves, sample_rows
 from xcsnb.metrics import PointEncoder
 from xcsnb.study.advice import Advice
 from xcsnb.study.entrants import XCS_PRESETS, entrant_version, make_entrant
@@ -94,7 +94,7 @@ def answers_of_pass(
     X, y, groups = table
     codes = classes_of(y).get_indexer(np.asarray(y))
     answers = np.empty_like(codes)
-    for fold, (train, test) in enumerate(halves(y, groups, seed, number)):
+    for fold, (train, test) in enumerate(halves(y, seed, number, groups)):
         model = _model(classifier, seed_from("check", seed, number, fold), settings)
         answers[test] = model.fit(X.iloc[train], codes[train]).predict(X.iloc[test])
     return answers

@@ -6,6 +6,7 @@ import pandas as pd
 from xcsbook.own_table import intervals, splits
 from xcsbook.own_table.learning import Fit, Learnt
 from xcsnb.data.reader import Table
+from xcsnb.data.sampling import group_codes
 from xcsnb.rules import RuleSet
 
 ALIKE = 0.75  # the least correlation, over the training rows, of a rule and its counterpart
@@ -61,7 +62,7 @@ def _standard(signatures: np.ndarray) -> np.ndarray:
 
 
 def _precision(rules: RuleSet, matches: np.ndarray, table: Table, rows: np.ndarray) -> pd.DataFrame:
-    groups = splits.group_codes(splits.take(table.groups, rows), len(rows))
+    groups = group_codes(splits.take(table.groups, rows), len(rows))
     lines = [
         (int(matched.sum()), *intervals.share(right[matched], groups[matched]))
         for matched, right in zip(matches, supported(rules, table.y.iloc[rows]), strict=True)

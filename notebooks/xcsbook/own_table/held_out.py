@@ -14,6 +14,7 @@ from xcsbook.own_table.effort import Task, compute
 from xcsbook.own_table.learning import Fit, Learnt, class_shares
 from xcsnb import progress
 from xcsnb.data.reader import Table
+from xcsnb.data.sampling import group_codes
 
 RULES = "rules"
 # Rows, or groups, of a class. The AUC of fewer has no interval, and no part in the mean AUC.
@@ -161,7 +162,7 @@ def _answered(
     return HeldOut(
         classes,
         classes.get_indexer(np.asarray(new.y)[rows]),
-        splits.group_codes(splits.take(new.groups, rows), len(rows)),
+        group_codes(splits.take(new.groups, rows), len(rows)),
         {name: np.concatenate(pieces) for name, pieces in chances.items()},
         {name: np.concatenate(pieces) for name, pieces in answers.items()},
         seed,

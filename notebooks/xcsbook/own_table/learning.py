@@ -12,7 +12,7 @@ from xcsbook.own_table import splits
 from xcsbook.own_table.effort import Effort, Task, compute, n_threads
 from xcsnb import progress
 from xcsnb.clustering import StableRuleClassifier
-from xcsnb.data.sampling import sample_rows
+from xcsnb.data.sampling import halves, sample_rows
 from xcsnb.rules import RuleSet
 from xcsnb.spreadsheet import to_csv
 
@@ -63,7 +63,7 @@ def learn_rules(
     balanced, everything = weighs_classes(y, class_weight), np.arange(len(y))
     own_score = len(y) >= 2 * effort.most_rows  # half the table is then as much as is ever used
     if own_score:
-        train, test = splits.halves(y, groups, seed)[0]
+        train, test = halves(y, seed, groups=groups)[0]
         plan = [(train, test[sample_rows(y.iloc[test], MOST_TEST_ROWS, seed, least=1)])]
     else:
         plan = [*splits.folds(y, groups, seed), (everything, everything[:0])]
@@ -79,17 +79,14 @@ def learn_rules(
 def _fit(table: tuple, fold: tuple, effort: Effort, seed: int, balanced: bool) -> Fit:
     (X, y, groups), (available, test) = table, fold
     train = available[sample_rows(y.iloc[available], effort.most_rows, seed, even=balanced)]
-    # A concept's narrow rules would learn the subjects by heart, and recur in every half of rows.
-    repeats = splits.class_goes_with_group(y.iloc[train], splits.take(groups, train))
     model = StableRuleClassifier(
-        style="score card" if repeats else "auto",
         n_runs=effort.n_runs,
         class_weight="balanced" if balanced else None,
         n_jobs=n_threads(),
         progress=False,
         random_state=seed,
     )
-    rules = model.fit(X.iloc[train], np.asarray(y)[train]).rules_
+    rules = model.fit(X.iloc[train], np.asarray(y)[train], splits.take(groups, train)).rules_
     if len(train) < len(available):
         rules = _for_the_whole(rules, y.iloc[train], y.iloc[available])
     if len(rules) == 0:  # balanced, every class would tie, and the answer be an accident

@@ -226,7 +226,7 @@ def how_learnt(learnt: Learnt, table: Table, n_runs: int) -> str:
         "that recur were kept."
     )
     if table.groups is not None:
-        text += " Recurrence halves the rows and not the groups, so it is too high."
+        text += " Recurrence is counted over halves of the groups."
     if learnt.rules.class_weight is None:
         return text
     return (

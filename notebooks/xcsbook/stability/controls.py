@@ -48,14 +48,14 @@ class RandomStarts(StableRuleClassifier):
     """The stable rules with no XCS in them: random rules, as many as a run could hand on."""
 
     def _run_until_settled(
-        self, run: Callable[..., list[RuleSet]], X: Any, y: np.ndarray, seed: int
+        self, run: Callable[..., list[RuleSet]], X: Any, y: np.ndarray, seed: int, groups: Any
     ) -> tuple[RuleSet, int]:
         size = short_run(len(y), len(np.unique(y))).population_size // 2
 
         def guess(count: int, first: int, **_: Any) -> list[RuleSet]:
             return [random_rules(X, y, size, seed_from(seed, first + i)) for i in range(count)]
 
-        return super()._run_until_settled(guess, X, y, seed)
+        return super()._run_until_settled(guess, X, y, seed, groups)
 
 
 def random_rules(X: pd.DataFrame, y: np.ndarray, count: int, seed: int) -> RuleSet:
