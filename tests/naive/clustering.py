@@ -119,3 +119,16 @@ def best_weights(matches, action, labels, ridge):
         return log_loss(starts, weights, matches, action, labels) + ridge * weights @ weights / 2
 
     return minimize(penalised, np.zeros(labels.max() + 1 + len(action))).x[labels.max() + 1 :]
+
+
+def best_points(matches, action, members, ridge, lasso, step=0.01):
+    """Proximal gradient descent: a step down the smooth part, then the lasso's pull towards 0."""
+    own = np.arange(len(members))[:, None] == action
+    starts, points = np.zeros((len(members), 1)), np.zeros(own.shape)
+    for _ in range(5000):
+        scores = starts + points @ matches
+        errors = np.exp(scores - logsumexp(scores, axis=0)) - members
+        starts -= step * errors.sum(axis=1, keepdims=True)
+        points -= step * (errors @ matches.T + ridge * points)
+        points = np.where(own, points.clip(0), points - points.clip(-step * lasso, step * lasso))
+    return points

@@ -19,7 +19,7 @@ from xcsnb.engine import ENGINE_VERSION
 from xcsnb.study.store import runner, shipped_rows
 
 # By the versions that stored results are keyed on. To add one, copy it from the failure.
-DIGESTS = {(1, 1, 3): "d5cbd8e35eae3457"}
+DIGESTS = {(1, 1, 4): "098a540440a448f4"}
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from xcsnb.clustering.runs import make_runs, pool
 
 # Raise one when a seed stops giving the same rules by that method: stored results are keyed on it.
 MERGING_VERSION = 1
-POLISHING_VERSION = 3
+POLISHING_VERSION = 4
 
 __all__ = [
     "CLUSTERERS",

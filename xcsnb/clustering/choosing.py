@@ -8,11 +8,12 @@ from scipy.special import softmax
 from scipy.stats import entropy
 
 from xcsnb.clustering.runs import encode
-from xcsnb.clustering.weights import Fit, fit_weights
+from xcsnb.clustering.sharing import share_points
+from xcsnb.clustering.weights import LEAST_WEIGHT, Fit, fit_weights
 from xcsnb.engine.inputs import class_weights
 from xcsnb.rules import RuleSet
+from xcsnb.rules.voting import ALSO
 
-LEAST_WEIGHT = 0.05
 PRICE_OF_A_TEST = 0.001  # in log-likelihood for each row, so that a long table gets no long list
 DISCOUNT = 0.15
 CLEAR_GAIN = 0.2  # of the loss with no rules: what a concept must gain over the score card
@@ -21,7 +22,6 @@ LUCK = 5.0  # a difference in log-likelihood that decides nothing
 NEARLY_ALL = 0.95  # of what the score card explains: enough for a concept of one or two rules
 STRAY_WEIGHT = 0.15  # the share of the score card's weight that may lie on other columns
 CAUTION = 2.5  # on the ridge, since the rows that weigh the rules have also picked them
-_LIGHT = 1.5  # a weight under which the estimate of a rule's worth is sound
 _RIDGES = 0.02, 10.0
 
 
@@ -45,11 +45,14 @@ def choose(
     labels = encode(candidates, X, y)[1]
     lists = (candidates.take(candidates.stats["concept"] == concept) for concept in (0, 1))
     card, concept = (_weigh(rules, rules.signatures(X), labels, max_rules) for rules in lists)
+    if len(candidates.classes) > 2 and len(card.rules):
+        card = Weighed(*share_points(card.rules, card.rules.signatures(X), labels))
     rules, fit = concept if _is_clearly_better(concept, card, labels) else card
 
     order = np.lexsort((-fit.weights, rules.action))
     rules = rules.take(order)
     stats = {"weight": fit.weights[order].round(2), "recurrence": rules.stats["recurrence"]}
+    stats |= {name: points for name, points in rules.stats.items() if name.startswith(ALSO)}
     prior = softmax((fit.starts - fit.starts[0]).round(2))
     factors = None if class_weight is None else class_weights(class_weight, rules.classes, labels)
     rules = replace(rules, stats=stats, prior=np.array([f"{p:.9g}" for p in prior], float))
@@ -70,8 +73,6 @@ def _is_clearly_better(concept: Weighed, card: Weighed, labels: np.ndarray) -> b
     if is_short and _has_the_same_columns(concept, card):
         return True
     loss = concept.fit.loss + max(tests - card_tests, 0) + LUCK  # as in Akaike's criterion
-    if len(card.rules.classes) > 2:
-        return bool(loss < card.fit.loss)
     gain = card.fit.loss - loss
     return bool(gain > min(CLEAR_GAIN * no_rules, explained, (1 - MOST_LEFT) * card.fit.loss))
 
@@ -113,21 +114,21 @@ def _weigh(rules: RuleSet, matches: np.ndarray, labels: np.ndarray, room: int | 
         if not doubtful.any() and len(kept) <= room:
             break
         value = worth * rules.stats["recurrence"][kept] / rules.stats["tests"][kept]
-        if len(rules.classes) > 2 and (light := doubtful & (fit.weights < _LIGHT)).any():
-            # Rules of different classes hardly stand in for each other, so one of each can go.
-            order = np.flatnonzero(light)[np.argsort(value[light], kind="stable")]
-            going = order[np.unique(rules.action[kept[order]], return_index=True)[1]]
+        order = np.argsort(np.where(doubtful | ~doubtful.any(), value, np.inf), kind="stable")
+        # Of many classes, one's rules hardly stand in for another's, so each can lose one at once.
+        order = order[: max(doubtful.sum(), 1) if len(rules.classes) > 2 else 1]
+        batch = order[np.unique(rules.action[kept[order]], return_index=True)[1]]
+        for going in batch, batch[[fit.weights[batch].argmax()]]:
             staying = ~np.isin(np.arange(len(kept)), going)
-            kept, fit = kept[staying], refit(fit, staying)
-            continue
-        least = np.where(doubtful | ~doubtful.any(), value, np.inf).argmin()
-        staying = np.arange(len(kept)) != least
-        without = refit(fit, staying)
-        # `worth` is an estimate, and too low for a rule that is never wrong.
-        if doubtful[least] and not idle[least] and without.loss - fit.loss > prices[kept[least]]:
-            proven[kept[least]] = True
-        else:
-            kept, fit = kept[staying], without
+            without = refit(fit, staying)
+            # `worth` is an estimate, and too low for a rule that is never wrong.
+            is_cheap = without.loss - fit.loss <= prices[kept[going]].sum()
+            if is_cheap or idle.any() or not doubtful.any():
+                kept, fit = kept[staying], without
+                break
+            if len(going) == 1:
+                proven[kept[going]] = True
+                break
     return Weighed(rules.take(kept), fit)
 
 

@@ -63,7 +63,8 @@ class StableRuleClassifier(RuleClassifier):
     Attributes
     ----------
     rules_ : the `RuleSet`. It is empty if no rule beats chance. A rule's `recurrence` is the share
-        of the halves that picked it or one like it; for "paper", of the runs.
+        of the halves that picked it or one like it; for "paper", of the runs. With more than two
+        classes, a score card's rule also gives points to other classes than its own.
     n_runs_ : how many runs were made.
     estimator_ : the unfitted `XCSClassifier` that was run.
     classes_, n_features_in_, feature_names_in_ : as in scikit-learn.

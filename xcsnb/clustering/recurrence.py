@@ -77,13 +77,13 @@ def recurring_rules(
         matches = np.ascontiguousarray(signatures[own].T)
         picks = pick(Menu(matches, merit, pack(members), round(n_picks), *style[3:]), halves)
         picked = np.unique(picks[picks >= 0])
-        likeness = _correlations(signatures[own[picked]], np.sign(merit[picked]), n_rows)
+        likeness = correlations(signatures[own[picked]], np.sign(merit[picked]), n_rows)
         places = np.where(picks >= 0, np.searchsorted(picked, picks), -1)
         for leader, found in _leaders(places, likeness, brevity[own[picked]]):
             yield own[picked[leader]], found
 
 
-def _correlations(signatures: np.ndarray, signs: np.ndarray, n_rows: int) -> np.ndarray:
+def correlations(signatures: np.ndarray, signs: np.ndarray, n_rows: int) -> np.ndarray:
     matches = unpack(signatures, n_rows).astype(np.float32)  # whole numbers, so the sums are exact
     sizes = count_rows(signatures)
     spread = signs * np.sqrt(sizes * (n_rows - sizes))

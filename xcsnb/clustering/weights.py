@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_softmax
 
+LEAST_WEIGHT = 0.05  # fewer points are not worth printing
 _START_RIDGE = 1e-3  # only so that the classes' starting scores have one best value
 _TOLERANCE = 0.02
 _MOST_STEPS = 50

@@ -7,7 +7,10 @@ import numpy as np
 import pandas as pd
 
 from xcsnb.rules.conditions import Conditions
+from xcsnb.rules.voting import ALSO
 from xcsnb.rules.wording import conditions_in_words, quoted
+
+ALSO_NOTE = 'A matching rule also adds, to each class named after "also", the points beside it.'
 
 
 def plural(count: int, noun: str) -> str:
@@ -40,7 +43,19 @@ def rule_line(rule: Mapping[str, Any], vote: str) -> str:
         )
     if "recurrence" in known:
         notes.append(f"recurrence {rule['recurrence']:.0%}")
-    return f"IF {rule['if']} THEN {rule['then']}" + (f"  ({', '.join(notes)})" if notes else "")
+    text = ", ".join(notes)
+    if vote == "log_odds" and (others := other_points_in_words(rule)):
+        text += f"; also {others}"
+    return f"IF {rule['if']} THEN {rule['then']}" + (f"  ({text})" if text else "")
+
+
+def other_points_in_words(rule: Mapping[str, Any]) -> str:
+    """What a row of `RuleSet.to_frame` gives to other classes, the most points first."""
+    given = {name[len(ALSO) :]: x for name, x in rule.items() if name.startswith(ALSO) and x}
+    return ", ".join(
+        f"{name if name.isprintable() else quoted(name)} {_points(given[name], '+')}"
+        for name in sorted(given, key=lambda name: -given[name])
+    )
 
 
 def matching_notes(conditions: Conditions) -> list[str]:

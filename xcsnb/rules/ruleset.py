@@ -34,7 +34,8 @@ class RuleSet:
     stats : named numbers, one a rule, such as `fitness`, `numerosity` or `support`.
     prior : each class's share before any rule has spoken. It also breaks ties.
     vote : "payoff" scores a class by the `fitness`-weighted mean `prediction` of its matching
-        rules. "log_odds" adds their `weight` to the log of the prior. "sum" adds up their `weight`.
+        rules. "log_odds" adds their `weight` to the log of the prior, and any `also_CLASS` of
+        theirs to that class's. "sum" adds up their `weight`.
     unmatched : "nearest" lets the rules that come closest to the row vote; "majority" answers
         with the prior.
     class_weight : None, or a factor for each class. `predict` multiplies `predict_proba`'s shares
@@ -55,7 +56,7 @@ class RuleSet:
     def __post_init__(self) -> None:
         object.__setattr__(self, "action", np.array(self.action, np.int64))
         object.__setattr__(self, "stats", {k: np.asarray(v) for k, v in self.stats.items()})
-        voting.check_vote(self.vote, self.stats)
+        voting.check_vote(self.vote, self.stats, self.classes)
         if self.unmatched not in _UNMATCHED:
             raise ValueError(f"unmatched must be one of {list(_UNMATCHED)}, not {self.unmatched!r}")
         for name, values in {"action": self.action, **self.stats}.items():
@@ -83,6 +84,11 @@ class RuleSet:
         if self.vote == "payoff":
             return self.stats["prediction"] < REWARD / 2
         return self.stats["weight"] < 0
+
+    @property
+    def other_points(self) -> np.ndarray:
+        """Rules × classes: the points that a rule gives to classes other than its own."""
+        return voting.other_points(self.vote, self.stats, self.classes)
 
     # Choosing rules
 
@@ -144,9 +150,12 @@ class RuleSet:
     def predict_proba(self, X: Any) -> np.ndarray:
         """Rows × classes: the classes' scores as shares, which `class_weight` does not move."""
         matrix, votes = self.conditions.encode(X), voting.votes(self.vote, self.stats)
-        totals = np.zeros((len(matrix), len(self.classes), 2))
+        totals, others = np.zeros((len(matrix), len(self.classes), 2)), self.other_points
+        rule, place = np.nonzero(others)  # each votes as a rule of its own would
+        more_votes = voting.votes("log_odds", {"weight": others[rule, place]})
         for rows, voters in self._voters(matrix):
             add_votes(voters, self.action, votes, totals[rows])
+            add_votes(voters[rule], place.copy(), more_votes, totals[rows])
         return voting.shares(self.vote, self.prior, totals[..., 0], totals[..., 1])
 
     def predict(self, X: Any) -> np.ndarray:
@@ -165,13 +174,15 @@ class RuleSet:
         answered has no line.
         """
         matrix, answers = self.conditions.encode(X), self._decide(self.predict_proba(X))
-        influence = np.abs(self.stats[voting.VOTE_NEEDS[self.vote][-1]])
+        weights, others = np.abs(self.stats[voting.VOTE_NEEDS[self.vote][-1]]), self.other_points
         parts = []
         for rows, voters in self._voters(matrix):
             rule, row = np.nonzero(unpack(voters, rows.stop - rows.start))
             last, row = groundless(self.conditions, matrix[rows])[rule, row], row + rows.start
-            agrees = (self.action[rule] == answers[row]) != self.denies[rule]
-            order = np.lexsort((rule, -influence[rule], last, ~agrees, row))
+            also = others[rule, answers[row]]
+            agrees = ((self.action[rule] == answers[row]) != self.denies[rule]) | (also > 0)
+            influence = np.where(also > 0, also, weights[rule])
+            order = np.lexsort((rule, -influence, also > 0, last, ~agrees, row))
             part = pd.DataFrame({"row": row, "rule": rule, "agrees": agrees}).iloc[order]
             parts.append(part if top is None else part.groupby(["row", "agrees"]).head(top))
         lines = pd.concat(parts, ignore_index=True)
@@ -179,7 +190,10 @@ class RuleSet:
         lines.insert(1, "answer", self.classes[answers[row]])
         lines["matches"] = self.matched(X)[row]
         lines = lines.join(reasons(self.conditions, matrix, rule, row))
-        lines.insert(lines.shape[1] - 1, "then", np.array(self._conclusions(), object)[rule])
+        then = np.array(self._conclusions(), object)[rule]
+        also = others[rule, answers[row]] > 0
+        then[also] += [f", and also {label}" for label in self.classes[answers[row[also]]]]
+        lines.insert(lines.shape[1] - 1, "then", then)
         return lines
 
     def _voters(self, matrix: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
@@ -224,6 +238,7 @@ class RuleSet:
         return [
             *listing.matching_notes(self.conditions),
             *listing.scoring_notes(self.vote, self.classes, self.prior, self.class_weight),
+            *[listing.ALSO_NOTE] * bool(self.other_points.any()),
             f"If no rule matches: {'ask the nearest rules' if ask_nearest else default}",
         ]
 

@@ -8,13 +8,17 @@ from xcsnb.rules.payoff import REWARD
 
 # The numbers that each vote needs. The last says how much a rule counts.
 VOTE_NEEDS = {"payoff": ("prediction", "fitness"), "log_odds": ("weight",), "sum": ("weight",)}
+ALSO = "also_"  # with a class's name: the points that each rule gives that class, beside its own
 _TIE_BREAK = 1e-6
 
 
-def check_vote(vote: str, stats: Mapping[str, np.ndarray]) -> None:
+def check_vote(vote: str, stats: Mapping[str, np.ndarray], classes: np.ndarray) -> None:
     if vote not in VOTE_NEEDS:
         raise ValueError(f"vote must be one of {list(VOTE_NEEDS)}, not {vote!r}")
-    for name in VOTE_NEEDS[vote]:
+    others = [name for name in stats if vote == "log_odds" and name.startswith(ALSO)]
+    if strangers := set(others) - {f"{ALSO}{label}" for label in classes}:
+        raise ValueError(f"{min(strangers)} names a class that is not among the classes")
+    for name in (*VOTE_NEEDS[vote], *others):
         if name not in stats or not (np.abs(stats[name]) < 1e100).all():
             raise ValueError(f"voting by {vote} needs a finite {name} for every rule")
     if vote == "sum" and (stats["weight"] < 0).any():
@@ -26,6 +30,12 @@ def votes(vote: str, stats: Mapping[str, np.ndarray]) -> np.ndarray:
     if vote == "payoff":
         return payoff_votes(stats)
     return np.column_stack([stats["weight"], np.ones(len(stats["weight"]))])
+
+
+def other_points(vote: str, stats: Mapping[str, np.ndarray], classes: np.ndarray) -> np.ndarray:
+    """Rules × classes: what a rule that votes by log-odds adds to classes other than its own."""
+    none, given = np.zeros(len(stats[VOTE_NEEDS[vote][0]])), stats if vote == "log_odds" else {}
+    return np.column_stack([given.get(f"{ALSO}{label}", none) for label in classes])
 
 
 def payoff_votes(stats: Mapping[str, np.ndarray]) -> np.ndarray:

@@ -11,6 +11,7 @@ from xcsbook.own_table.learning import rules_table
 from xcsbook.own_table.rivals import LOGISTIC
 from xcsbook.own_table.summaries import CLASSIFIER_NAMES
 from xcsnb.rules import RuleSet
+from xcsnb.rules.listing import other_points_in_words
 
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 
@@ -55,6 +56,10 @@ def by_rule(rules: RuleSet, precision: pd.DataFrame) -> pd.DataFrame:
     """The rules' words, beside what `each_rule.held_out_precision` found."""
     table = rules_table(rules)
     table.insert(3, "points", table.pop("weight"))
+    if rules.other_points.any():
+        table.insert(
+            4, "also", list(map(other_points_in_words, rules.to_frame().to_dict("records")))
+        )
     ends = precision[["held_out_precision", "held_out_low", "held_out_high"]].to_numpy()
     table["held-out precision"] = pd.Series([Interval(*line) for line in ends], dtype=object)
     if "folds" in precision:

@@ -14,6 +14,7 @@ from xcsnb import progress
 from xcsnb.clustering import StableRuleClassifier
 from xcsnb.data.sampling import halves, sample_rows
 from xcsnb.rules import RuleSet
+from xcsnb.rules.voting import ALSO
 from xcsnb.spreadsheet import to_csv
 
 DOMINANT_SHARE = 2 / 3
@@ -137,4 +138,5 @@ def save_rules(rules: RuleSet, folder: str | Path, held_out: pd.DataFrame | None
     table["starting_score"] = rules.starting_score.to_numpy()[rules.action]
     table = pd.concat([table, held_out], axis=1)
     table["how_to_apply"] = pd.Series([" ".join(rules.notes())])[: len(rules)]
+    table = table.join(rules.to_frame().filter(regex=f"^{ALSO}"))
     Path(folder, "rules.csv").write_text(to_csv(table.round(4)), encoding="utf-8-sig", newline="")
