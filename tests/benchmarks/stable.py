@@ -19,8 +19,9 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from tests.benchmarks.ucs import held_out_tables
+from xcsbook.stability import learners
 from xcsbook.stability.benchmark import MOST_ROWS, cross_validate, unseen_tables
-from xcsbook.stability.learners import LEARNERS, STABLE, Ours, learn
+from xcsbook.stability.learners import STABLE, learn
 from xcsnb import UCSClassifier, load_dataset
 from xcsnb.compiled.random import seed_from
 from xcsnb.data.sampling import sample_rows
@@ -44,8 +45,8 @@ def seconds(learner, dataset):
 def times():
     with threadpool_limits(1):
         seconds(STABLE, "cleveland")  # so that no compiling is timed
-        learners = STABLE, "SIRUS", "random forest"
-        spent = {name: {each: seconds(each, name) for each in learners} for name in unseen_tables()}
+        timed = STABLE, "SIRUS", "random forest"
+        spent = {name: {each: seconds(each, name) for each in timed} for name in unseen_tables()}
     table = pd.DataFrame(spent).T
     print(table.round(2), (table.sum() / table["SIRUS"].sum()).round(2), sep="\n")
 
@@ -64,17 +65,17 @@ def read(name):
 
 
 def score(name, X, y, seed, learner):
-    LEARNERS["UCS"] = partial(Ours, UCSClassifier)
+    learners.LEARNERS["UCS"] = partial(learners.Ours, UCSClassifier)  # in this worker
     rows = sample_rows(y, MOST_ROWS, 0)
     scores = cross_validate(learner, X.iloc[rows].reset_index(drop=True), y.to_numpy()[rows], seed)
     return {"two classes": y.nunique() == 2, "table": name, "learner": learner, **scores}
 
 
-def compare(tables, learners):
+def compare(tables, names):
     rows = Parallel(-1)(
         delayed(score)(name, X, y, seed, learner)
         for name, X, y, seed in tables
-        for learner in learners
+        for learner in names
         if learner != "SIRUS" or y.nunique() == 2
     )
     scores = pd.DataFrame(rows).set_index(["two classes", "table", "learner"])
