@@ -26,6 +26,8 @@ _KERNEL_OPTIONS = (
     "--log-level=CRITICAL",
     # Imports and stored results make many objects and little garbage, so look for it less often.
     "--IPKernelApp.exec_lines=__import__('gc').set_threshold(100_000)",
+    # Nor at exit, where that takes a second. What a notebook's variables hold is still closed.
+    "--IPKernelApp.exec_lines=__import__('atexit').register(__import__('gc').freeze)",
     # On a busy machine, a kernel that shuts down logs its own unfinished tasks and closed sockets.
     *(
         f"--IPKernelApp.exec_lines=__import__('logging').getLogger('{name}').setLevel('CRITICAL')"

@@ -81,6 +81,7 @@ def competence_maps(measures: pd.DataFrame, standings: pd.DataFrame, y: str) -> 
     for name, ax in zip(standings, axes.flat, strict=False):
         _by_standing(ax, data, data[name], "boundary", y, size=9)
         ax.set_title(name)
+        ax.minorticks_off()  # hundreds in all, which take longer to draw than the points
         ax.label_outer()
     for ax, above in zip(
         axes.flat[standings.shape[1] :], axes.flat[standings.shape[1] - 3 :], strict=False
