@@ -1,7 +1,7 @@
 """What in a table would mislead a classifier, or whoever reads its scores."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -159,7 +159,7 @@ def _leaks(X: pd.DataFrame, y: pd.Series, groups: pd.Series | None, seed: int) -
     return [Note(text, True)] if leaks else []
 
 
-def _accuracy_alone(column: pd.Series, y: pd.Series, folds: list[Fold]) -> float:
+def _accuracy_alone(column: pd.Series, y: pd.Series, folds: Sequence[Fold]) -> float:
     """The cross-validated balanced accuracy of a small tree on this column, gaps included."""
     ranks, values = pd.factorize(column, sort=True)  # a gap is -1
     classes = splits.classes_of(y)
