@@ -150,12 +150,24 @@ def vacate(population: Population, slot: int) -> None:
 
 
 @step
-def turn(matches: Matches, word: int, tile: np.ndarray) -> None:
-    """Copy the signatures of a word's 64 slots into `by_row`, by transposing squares of bits."""
+def turn(matches: Matches, stretch: int, tiles: np.ndarray) -> None:
+    """Copy the signatures of 512 slots into `by_row`, where they fill a cache line of each row."""
     width = np.uint64(matches.signatures.shape[1])
-    for slot in range(64):
-        for part in range(width):
-            tile[np.uint64(slot) * width + part] = matches.signatures[64 * word + slot, part]
+    for word in range(8):
+        tile, first = tiles[word], 64 * (8 * stretch + word)
+        for slot in range(np.uint64(64)):
+            for part in range(width):
+                tile[slot * width + part] = matches.signatures[np.uint64(first) + slot, part]
+        _transpose(tile, width)
+    for row in range(np.uint64(len(matches.by_row))):
+        turned = (row & np.uint64(63)) * width + (row >> np.uint64(6))
+        for word in range(8):
+            matches.by_row[row, np.uint64(8 * stretch + word)] = tiles[word, turned]
+
+
+@step
+def _transpose(tile: np.ndarray, width: np.uint64) -> None:
+    """Transpose `width` squares of 64 × 64 bits, which lie side by side."""
     shift, mask = np.uint64(32), np.uint64(2**32 - 1)
     while shift:  # swap the two off-diagonal quarters of ever smaller squares
         span = shift * width
@@ -167,9 +179,6 @@ def turn(matches: Matches, word: int, tile: np.ndarray) -> None:
                 lower[place] ^= swapped
         shift >>= ONE
         mask ^= mask << shift
-    for row in range(np.uint64(len(matches.by_row))):
-        turned = (row & np.uint64(63)) * width + (row >> np.uint64(6))
-        matches.by_row[row, np.uint64(word)] = tile[turned]
 
 
 @step

@@ -15,7 +15,7 @@ from xcsnb.engine.genes import ENUMERATION, INTERVAL, TOP, Layout, differences
 from xcsnb.engine.step import step
 
 _EVERY, _NO_ROW, _MEASURED = range(3)
-_SUPPORT_ROWS = 512
+_SUPPORT_ROWS = 1024
 _FETCHED = 64  # the processor sees for itself that the rest of a longer set is wanted
 
 

@@ -54,13 +54,14 @@ def tick(population: Population) -> None:
 @kernel
 def sign_population(state: State) -> None:
     """Match every rule against the rows in view, after those have changed."""
-    _sign_population(state, np.empty(64 * state.matches.signatures.shape[1], np.uint64))
+    # A spare cache line after each tile, or the eight would compete for the same cache sets.
+    _sign_population(state, np.empty((8, 64 * state.matches.signatures.shape[1] + 8), np.uint64))
 
 
 @step
-def _sign_population(state: State, tile: np.ndarray) -> None:
+def _sign_population(state: State, tiles: np.ndarray) -> None:
     population, scratch, signatures = state.population, state.scratch, state.matches.signatures
-    for word in range(len(population.occupied)):
+    for word in range(8 * scratch.reach[0]):
         slots = population.occupied[word]
         while slots:
             slot, slots = 64 * word + lowest_bit(slots), slots & (slots - ONE)
@@ -68,8 +69,8 @@ def _sign_population(state: State, tile: np.ndarray) -> None:
             sign(state.layout, state.rows.sets, genes, scratch.tests, scratch.signature)
             for part in range(signatures.shape[1]):
                 signatures[slot, part] = scratch.signature[part]
-        if population.occupied[word]:
-            turn(state.matches, word, tile)
+        if word % 8 == 7:
+            turn(state.matches, word // 8, tiles)
 
 
 @kernel
