@@ -250,6 +250,14 @@ def test_copies_of_a_row_do_not_make_a_rule_recur_if_they_are_one_group():
     assert as_groups == pytest.approx(once, abs=0.08) and as_rows > once + 0.12
 
 
+def test_repeated_visits_do_not_turn_noise_into_rules():
+    rng, patients = np.random.default_rng(0), np.arange(800) // 8
+    X = rng.normal(size=(100, 6))[patients] + 0.2 * rng.normal(size=(800, 6))
+    y = rng.integers(2, size=100)[patients]
+    assert len(small().fit(X, y).rules_) > 3
+    assert len(small().fit(X, y, patients).rules_) == 0
+
+
 @pytest.mark.parametrize(
     ("method", "groups", "cause"),
     [

@@ -7,8 +7,9 @@ from xcsbook.stability.controls import random_rules
 from xcsnb.clustering import choose, polish
 from xcsnb.clustering.candidates import climb
 from xcsnb.clustering.climbing import MOST_TESTS, Hill, adjust, grow, shorten, trim
+from xcsnb.clustering.groups import count_cases, design_effects
 from xcsnb.clustering.picking import Menu, pick
-from xcsnb.clustering.recurrence import _leaders, count_cases, half_samples
+from xcsnb.clustering.recurrence import _leaders, half_samples
 from xcsnb.clustering.weights import fit_weights
 from xcsnb.compiled.bits import pack, unpack
 
@@ -96,6 +97,19 @@ def test_halves_keep_each_group_whole():
 def test_groups_are_the_cases_only_if_their_rows_share_a_class():
     labels, visits, wards = np.repeat([0, 1], [60, 20]), np.arange(80) // 4, np.arange(80) % 5
     assert [count_cases(labels, groups) for groups in (visits, wards, None)] == [20, 80, 80]
+
+
+def test_a_design_effect_is_the_variance_that_shuffling_the_groups_classes_gives():
+    rng, groups = np.random.default_rng(0), np.arange(1000) // 5
+    lasting, passing = rng.random(200)[groups], rng.random(1000)
+    met = np.array([lasting < 0.3, lasting + passing < 1, passing < 0.5])
+    classes = np.arange(200) % 2
+    shuffled = np.array([rng.permutation(classes)[groups] for _ in range(4000)])
+    independent = 1000 * met.var(axis=1) * classes.var()
+    expected = (shuffled @ met.T).var(axis=0) / independent
+    effects = design_effects(pack(met), classes[groups], groups)
+    assert effects == pytest.approx(expected.clip(1), rel=0.08) and effects[0] == 5
+    assert (design_effects(pack(met), np.arange(1000) % 2, groups) == 1).all()
 
 
 def test_a_pick_counts_for_one_rule_only():

@@ -10,6 +10,7 @@ from scipy.stats import false_discovery_control
 
 from xcsnb.clustering.climbing import MOST_TESTS, Hill, adjust, grow, shorten, trim
 from xcsnb.clustering.grid import MISSING, Grid
+from xcsnb.clustering.groups import design_effects
 from xcsnb.clustering.runs import conclusions
 from xcsnb.compiled.bits import pack
 from xcsnb.rules import RuleSet
@@ -35,9 +36,13 @@ class Candidates(NamedTuple):
     plain: np.ndarray  # is it a test of the coarse grid, or far more than any one of its tests?
 
 
-def find_candidates(runs: Sequence[RuleSet], grid: Grid, labels: np.ndarray) -> Candidates:
+def find_candidates(
+    runs: Sequence[RuleSet], grid: Grid, labels: np.ndarray, groups: np.ndarray | None
+) -> Candidates:
     """The candidates for the rows of `grid`. There are none unless one at least beats chance."""
-    passes, price = np.ascontiguousarray(grid.signatures.T), 2 * math.log(max(len(grid), 2))
+    passes = np.ascontiguousarray(grid.signatures.T)
+    effects = design_effects(grid.signatures, labels, groups)
+    price = 2 * math.log(max(len(grid), 2)) * (effects.mean() if len(grid) else 1)
     hills = [
         Hill(passes, pack(labels == place), pack(labels != place), grid.column, round(price, 6))
         for place in range(len(runs[0].classes))
@@ -51,11 +56,12 @@ def find_candidates(runs: Sequence[RuleSet], grid: Grid, labels: np.ndarray) -> 
 
     parts, beats_chance = [], False
     for place, (hill, own) in enumerate(zip(hills, peaks, strict=True)):
-        tests = np.vstack([_single_tests(grid, hills, place), own])
+        tests = np.vstack([_single_tests(grid, hills, place, effects), own])
         tests = tests[np.argsort(lengths(tests), kind="stable")]
         signatures = grid.signatures_of(tests)
         evidence, odds = _against_chance(signatures, hill)
-        p_values, alone = _p_values(evidence), _against_chance(grid.signatures, hill)[0]
+        p_values = _p_values(evidence / design_effects(signatures, labels, groups))
+        alone = _against_chance(grid.signatures, hill)[0]
         interacts = evidence > SYNERGY * (alone[tests] * (tests >= 0)).max(axis=1)
         plain = np.where(lengths(tests) == 1, grid.coarse[tests[:, 0]], interacts)
         tried = rules_as_long(tests, grid) * (len(hills) - 1)
@@ -125,12 +131,12 @@ def _with_mirror_images(peaks: list[np.ndarray], hills: list[Hill], grid: Grid) 
     return peaks
 
 
-def _single_tests(grid: Grid, hills: list[Hill], place: int) -> np.ndarray:
+def _single_tests(grid: Grid, hills: list[Hill], place: int, effects: np.ndarray) -> np.ndarray:
     """The one-test rules for a class that pass Benjamini and Hochberg's test."""
     # A test is judged on the rows where its column is known, or it would stand in for the gaps.
     known, hill = grid.signatures | grid.signatures[grid.opposites()], hills[place]
     among = hill._replace(right=hill.right & known, wrong=hill.wrong & known)
-    p_values = _p_values(_against_chance(grid.signatures, among)[0])
+    p_values = _p_values(_against_chance(grid.signatures, among)[0] / effects)
     kept = false_discovery_control(p_values) <= FALSE_DISCOVERIES
     if len(hills) == 2:
         # A test for one class says what its opposite says for the other. So that any sample words

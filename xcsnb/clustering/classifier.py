@@ -15,9 +15,9 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from xcsnb.clustering.choosing import choose
 from xcsnb.clustering.compaction import compact
 from xcsnb.clustering.distances import rule_set_distance
+from xcsnb.clustering.groups import count_cases
 from xcsnb.clustering.merging import CLUSTERERS, merge
 from xcsnb.clustering.polishing import LEAST_RECURRENCE, leading_rules, polish
-from xcsnb.clustering.recurrence import count_cases
 from xcsnb.clustering.runs import make_runs
 from xcsnb.compiled.random import generator, permutation
 from xcsnb.data.sampling import group_codes

@@ -9,14 +9,8 @@ import numpy as np
 
 from xcsnb.clustering.candidates import find_candidates, lengths, rules_as_long
 from xcsnb.clustering.grid import Grid
-from xcsnb.clustering.recurrence import (
-    CONCEPT,
-    N_HALVES,
-    SCORE_CARD,
-    count_cases,
-    half_samples,
-    recurring_rules,
-)
+from xcsnb.clustering.groups import count_cases
+from xcsnb.clustering.recurrence import CONCEPT, N_HALVES, SCORE_CARD, half_samples, recurring_rules
 from xcsnb.clustering.runs import conclusions, encode
 from xcsnb.rules import Conditions, RuleSet, Schema
 
@@ -86,7 +80,7 @@ def polish(
     halves, n_cases = half_samples(labels, seed, groups), count_cases(labels, groups)
     grid = Grid.of(schema, matrix, n_bins or COARSE_BINS, n_bins or _fine_bins(*matrix.shape))
 
-    candidates = find_candidates(runs, grid, labels)
+    candidates = find_candidates(runs, grid, labels, groups)
     lists = [
         (place, concept, found)
         for concept, style in enumerate([SCORE_CARD, CONCEPT])

@@ -40,16 +40,6 @@ def half_samples(labels: np.ndarray, seed: int, groups: Any = None) -> np.ndarra
     return pack(np.stack([first, ~first], axis=1).reshape(N_HALVES, -1))
 
 
-def count_cases(labels: np.ndarray, groups: np.ndarray | None) -> int:
-    """The rows; or the groups, if two rows of one differ in class under half as often as any do."""
-    if groups is None:
-        return len(labels)
-    parts = groups, groups * (labels.max() + 1) + labels
-    pairs, same = (np.square(np.unique_counts(part)[1]).sum() - len(labels) for part in parts)
-    differ_by_chance = 1 - np.square(np.bincount(labels) / len(labels)).sum()
-    return len(np.unique(groups)) if pairs - same < pairs * differ_by_chance / 2 else len(labels)
-
-
 def recurring_rules(
     candidates: Candidates, labels: np.ndarray, halves: np.ndarray, style: Style, n_cases: int
 ) -> Iterator[tuple[int, np.ndarray]]:
