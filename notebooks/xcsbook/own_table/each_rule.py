@@ -30,10 +30,11 @@ def precision_on(second: Table, rules: RuleSet) -> pd.DataFrame:
 
 
 def leading(rules: RuleSet, y: pd.Series) -> list[int]:
-    """The rules' places, by their points times their covariance with their class."""
+    """The rules' places, by their points × their covariance with their class × their recurrence."""
     frame = rules.to_frame()
     covariance = frame["support"] * (frame["precision"] - supported(rules, y).mean(axis=1))
-    return np.argsort(-(frame["weight"].abs() * covariance).to_numpy(), kind="stable").tolist()
+    standing = frame["weight"].abs() * covariance * frame["recurrence"]
+    return np.argsort(-standing.to_numpy(), kind="stable").tolist()
 
 
 def supported(rules: RuleSet, y: pd.Series) -> np.ndarray:

@@ -56,15 +56,17 @@ def by_rule(rules: RuleSet, precision: pd.DataFrame) -> pd.DataFrame:
     """The rules' words, beside what `each_rule.held_out_precision` found."""
     table = rules_table(rules)
     table.insert(3, "points", table.pop("weight"))
-    if rules.other_points.any():
-        table.insert(
-            4, "also", list(map(other_points_in_words, rules.to_frame().to_dict("records")))
-        )
     ends = precision[["held_out_precision", "held_out_low", "held_out_high"]].to_numpy()
     table["held-out precision"] = pd.Series([Interval(*line) for line in ends], dtype=object)
     if "folds" in precision:
         return table.assign(folds=precision["folds"])
     return table.assign(**{"held-out rows": precision["held_out_rows"]})
+
+
+def other_points(rules: RuleSet) -> pd.DataFrame:
+    """The rules that give points to other classes than their own, and those points in words."""
+    also = list(map(other_points_in_words, rules.to_frame().to_dict("records")))
+    return rules_table(rules)[["rule", "if"]].assign(also=also)[rules.other_points.any(axis=1)]
 
 
 def thresholds(held: HeldOut, positive: int, share: float) -> pd.DataFrame:
