@@ -145,8 +145,9 @@ def test_groups_stop_a_model_from_recognising_its_subjects():
     X = pd.DataFrame(rng.random((60, 4))[subjects] + rng.normal(0, 0.01, (240, 4))).add_prefix("x")
     y, effort = subjects % 2, choose_effort(X, "quick")
     assert analysed(X, y)[2].auc("forest", 1).low > 0.9
-    held = analysed(X, y, subjects)[2]
-    assert held.auc("forest", 1).low < 0.5 and held.auc("rules", 1).low < 0.5
+    _, learnt, held = analysed(X, y, subjects)
+    assert held.auc("forest", 1).low < 0.5
+    assert len(learnt.rules) == 0 and held.auc("rules", 1).value == 0.5
     assert cross_check(X, y, ["nn"], effort).scores.loc["nn", "error"] < 15
     assert cross_check(X, y, ["nn"], effort, groups=subjects).scores.loc["nn", "error"] > 35
 

@@ -16,7 +16,7 @@ from xcsnb.engine.step import step
 
 _EVERY, _NO_ROW, _MEASURED = range(3)
 _SUPPORT_ROWS = 1024
-_FETCHED = 64  # the processor sees for itself that the rest of a longer set is wanted
+_FETCHED = 256  # bytes: the processor sees for itself that the rest of a longer set is wanted
 
 
 class RowSets(NamedTuple):
@@ -35,9 +35,9 @@ def row_sets(layout: Layout, points: np.ndarray, gaps_pass: bool = True) -> RowS
     levels = np.zeros((len(layout.kind), TOP // 64 + 1), np.uint64)
     entries = np.empty(levels.shape, np.uint32)
     n_sets = _find_levels(points, levels, entries)
-    sets = aligned((n_sets, -(-len(points) // 256) * 4), np.uint64)
-    _fill(layout, points, RowSets(sets, levels, entries), gaps_pass)
-    return RowSets(sets.view(np.float32), levels, entries)
+    rows = RowSets(aligned((n_sets, -(-len(points) // 256) * 8), np.float32), levels, entries)
+    _fill(layout, points, rows, gaps_pass)
+    return rows
 
 
 @kernel
@@ -58,37 +58,28 @@ def _find_levels(points: np.ndarray, levels: np.ndarray, entries: np.ndarray) ->
 
 @kernel
 def _fill(layout: Layout, points: np.ndarray, rows: RowSets, gaps_pass: bool) -> None:
-    """Each set is written once, since together they outgrow the processor's cache."""
-    sets, n_words = rows.sets, rows.sets.shape[1]
-    # The rows of each entry, as a linked list.
-    head, following = np.zeros(len(sets), np.int32), np.empty(len(points) + 1, np.int32)
-    passing, inside = np.empty(n_words, np.uint64), np.empty(n_words, np.uint64)
-    for word in range(n_words):
-        sets[_EVERY, word] = sets[_NO_ROW, word] = 0
+    """A column at a time, since all the sets together outgrow the processor's cache."""
+    sets = rows.sets.view(np.uint64)
+    words, n_words, width = sets.reshape(-1), sets.shape[1], sets.shape[1] // 4
+    words[: (_MEASURED + len(layout.kind)) * n_words] = 0
     for row in range(len(points)):
         sets[_EVERY, row >> 6] |= ONE << np.uint64(row & 63)
     for column in range(len(layout.kind)):
-        known = sets[_MEASURED + column]
-        for word in range(n_words):
-            known[word] = passing[word] = inside[word] = 0
+        first, gaps = _entry(rows, column, 0), _entry(rows, column, TOP + 1)
+        words[first * n_words : (gaps + 1) * n_words] = 0
         for row in range(len(points)):
-            value, word, bit = points[row, column], row >> 6, ONE << np.uint64(row & 63)
+            value, word, bit = points[row, column], np.uint64(row >> 6), ONE << np.uint64(row & 63)
             if not np.isnan(value):
-                entry = _entry(rows, column, int(value))
-                following[row + 1], head[entry] = head[entry], row + 1
-                known[word] |= bit
+                sets[np.uint64(_entry(rows, column, int(value))), word] |= bit
+                sets[_MEASURED + column, word] |= bit
             elif gaps_pass:
-                passing[word] |= bit
-        for entry in range(_entry(rows, column, TOP + 1), _entry(rows, column, 0) - 1, -1):
-            if layout.kind[column] != INTERVAL:
-                for word in range(n_words):
-                    inside[word] = 0
-            link = head[entry]
-            while link:
-                inside[(link - 1) >> 6] |= ONE << np.uint64((link - 1) & 63)
-                link = following[link]
-            for word in range(n_words):
-                sets[entry, word] = inside[word] | passing[word]
+                sets[gaps, word] |= bit
+        for entry in range(gaps - 1, first - 1, -1):
+            joining = entry + 1 if layout.kind[column] == INTERVAL else gaps
+            for part in range(width):  # the two share no row, so a flip adds one to the other
+                every, own = load(rows.sets, part), load(rows.sets, entry * width + part)
+                joined = common_bits(every, own, load(rows.sets, joining * width + part))
+                store(rows.sets, entry * width + part, joined)
 
 
 @step
@@ -115,7 +106,7 @@ def fetch(array: np.ndarray) -> None:
 @step
 def list_tests(layout: Layout, rows: RowSets, genes: np.ndarray, tests: np.ndarray) -> int:
     """For each gene that is not blank, list a set and the set of rows to flip in it."""
-    count = 0
+    count, size = 0, 4 * rows.sets.shape[1]
     for start in range(0, len(genes), 64):
         bits = differences(genes, layout.blank, start)
         while bits:
@@ -129,7 +120,8 @@ def list_tests(layout: Layout, rows: RowSets, genes: np.ndarray, tests: np.ndarr
                 entry = _category_entry(rows, column, offset if opposite else genes[gene])
             tests[np.uint64(2 * count)] = entry
             tests[np.uint64(2 * count + 1)] = _MEASURED + column if opposite else _NO_ROW
-            fetch(rows.sets[entry][:_FETCHED])
+            for place in range(0, min(size, _FETCHED), 64):
+                prefetch(rows.sets, entry * size + place)
             count += 1
     return count
 
