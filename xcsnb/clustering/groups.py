@@ -5,10 +5,8 @@ import numpy as np
 from xcsnb.compiled.bits import unpack
 
 
-def class_agreement(labels: np.ndarray, groups: np.ndarray | None) -> float:
+def _class_agreement(labels: np.ndarray, groups: np.ndarray) -> float:
     """1 if the rows of a group always share a class, and 0 if no more often than any two rows."""
-    if groups is None:
-        return 0.0
     parts = groups, groups * (labels.max() + 1) + labels
     pairs, same = (np.square(np.unique_counts(part)[1]).sum() - len(labels) for part in parts)
     differing_by_chance = pairs * (1 - np.square(np.bincount(labels) / len(labels)).sum())
@@ -17,7 +15,7 @@ def class_agreement(labels: np.ndarray, groups: np.ndarray | None) -> float:
 
 def count_cases(labels: np.ndarray, groups: np.ndarray | None) -> int:
     """The rows; or the groups, if two rows of one differ in class under half as often as any do."""
-    if groups is None or class_agreement(labels, groups) <= 0.5:
+    if groups is None or _class_agreement(labels, groups) <= 0.5:
         return len(labels)
     return len(np.unique(groups))
 
@@ -29,10 +27,9 @@ def design_effects(
 
     That takes both: a group's rows must tend to share their class, and to meet the rule together.
     """
-    agreement = class_agreement(labels, groups)
-    if groups is None or agreement == 0:
-        return np.ones(len(signatures))
     inflation = np.ones(len(signatures))
+    if groups is None or not (agreement := _class_agreement(labels, groups)):
+        return inflation
     for rule, met in enumerate(unpack(signatures, len(labels))):
         if met.any() and not met.all():
             spread = met - met.mean()

@@ -120,7 +120,7 @@ def list_tests(layout: Layout, rows: RowSets, genes: np.ndarray, tests: np.ndarr
                 entry = _category_entry(rows, column, offset if opposite else genes[gene])
             tests[np.uint64(2 * count)] = entry
             tests[np.uint64(2 * count + 1)] = _MEASURED + column if opposite else _NO_ROW
-            for place in range(0, min(size, _FETCHED), 64):
+            for place in range(0, min(size, _FETCHED), 64):  # faster than `fetch` on a slice
                 prefetch(rows.sets, entry * size + place)
             count += 1
     return count

@@ -65,8 +65,9 @@ def by_rule(rules: RuleSet, precision: pd.DataFrame) -> pd.DataFrame:
 
 def other_points(rules: RuleSet) -> pd.DataFrame:
     """The rules that give points to other classes than their own, and those points in words."""
-    also = list(map(other_points_in_words, rules.to_frame().to_dict("records")))
-    return rules_table(rules)[["rule", "if"]].assign(also=also)[rules.other_points.any(axis=1)]
+    giving = rules.to_frame()[rules.other_points.any(axis=1)].reset_index()
+    also = list(map(other_points_in_words, giving.to_dict("records")))
+    return giving[["rule", "if"]].assign(also=also)
 
 
 def thresholds(held: HeldOut, positive: int, share: float) -> pd.DataFrame:
