@@ -118,3 +118,16 @@ def test_containment_equals_the_twin_and_a_subsumer_covers_what_it_subsumes(stat
                 found += 1
                 assert not (signatures[other] & ~signatures[one]).any()
     assert found > 10
+
+
+@pytest.mark.parametrize("n_columns", [1, 9, 40])
+def test_repair_finds_one_crossed_interval_in_any_column(n_columns):
+    columns = np.arange(n_columns)
+    layout = genes.Layout(
+        0 * columns + genes.INTERVAL, 2 * np.arange(n_columns + 1), columns.repeat(2)
+    )
+    for column in columns:
+        child, expected = layout.blank.copy(), layout.blank.copy()
+        child[2 * column : 2 * column + 2], expected[2 * column : 2 * column + 2] = (8, 7), (7, 8)
+        repair(layout, np.zeros(n_columns), child)
+        np.testing.assert_array_equal(child, expected)

@@ -1,4 +1,4 @@
-"""Eight float32 numbers handled as one value, in compiled code only.
+"""Eight float32 numbers, or a cache line of bits, handled as one value in compiled code.
 
 Writing the vectors out, instead of hoping that loops vectorise, fixes the order of every sum. So
 a CPU with wide registers gets the very same bits as one without.
@@ -25,30 +25,26 @@ class _Vector(types.Type):
     pass
 
 
-_lanes, _flags = _Vector("lanes"), _Vector("flags")
+_lanes, _flags, _line = _Vector("lanes"), _Vector("flags"), _Vector("line")
+_WORDS = ir.VectorType(ir.IntType(64), WIDTH)
+_STORAGE = {_lanes: _FLOATS, _flags: ir.VectorType(ir.IntType(1), WIDTH), _line: _WORDS}
 
 
 @register_model(_Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        storage = _FLOATS if kind == _lanes else ir.VectorType(ir.IntType(1), WIDTH)
-        super().__init__(manager, kind, storage)
+        super().__init__(manager, kind, _STORAGE[kind])
 
 
-def aligned(shape: tuple[int, ...], dtype: type) -> np.ndarray:
-    """An unfilled array that starts on a cache line, so that no vector straddles two."""
+def aligned_zeros(shape: tuple[int, ...], dtype: type = np.float32) -> np.ndarray:
+    """Zeros that start on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     # NumPy asks Linux for huge pages from two pages' size up, and they make scattered reads faster.
     boundary = _HUGE_PAGE if size > _HUGE_PAGE // 2 else 64
     raw = np.empty(size + 2 * boundary, np.uint8)
     skip = -raw.ctypes.data % boundary
+    raw[skip : skip + size] = 0
     return raw[skip : skip + size].view(dtype).reshape(shape)
-
-
-def aligned_zeros(shape: tuple[int, ...], dtype: type = np.float32) -> np.ndarray:
-    array = aligned(shape, dtype)
-    array[...] = 0
-    return array
 
 
 def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
@@ -91,6 +87,9 @@ _binary(operator.truediv, ir.IRBuilder.fdiv, _lanes, _lanes)
 _binary(operator.lt, lambda builder, a, b: builder.fcmp_ordered("<", a, b), _lanes, _flags)
 _binary(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a, b), _lanes, _flags)
 _binary(operator.and_, ir.IRBuilder.and_, _flags, _flags)
+_binary(operator.and_, ir.IRBuilder.and_, _line, _line)
+_binary(operator.or_, ir.IRBuilder.or_, _line, _line)
+_binary(operator.xor, ir.IRBuilder.xor, _line, _line)
 
 
 def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
@@ -114,29 +113,32 @@ def _holds(array: Any, *dtypes: Any) -> bool:
     return isinstance(array, types.Array) and array.dtype in dtypes and array.layout == "C"
 
 
+def _vector_of(array: Any) -> Any:
+    kinds = {types.float32: _lanes, types.uint64: _line}
+    return kinds[array.dtype] if _holds(array, *kinds) else None
+
+
 @intrinsic
 def load(context: Any, array: Any, group: Any) -> Any:
     """`array[8 * group : 8 * group + 8]`."""
+    kind = _vector_of(array)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args, _FLOATS), align=4)
+        return builder.load(_address(context, builder, signature, args, _STORAGE[kind]), align=4)
 
-    return (_lanes(array, group), emit) if _holds(array, types.float32) else None
+    return (kind(array, group), emit) if kind else None
 
 
 @intrinsic
 def store(context: Any, array: Any, group: Any, values: Any) -> Any:
-    """`array.view(float32)[8 * group : 8 * group + 8] = values`."""
+    """`array[8 * group : 8 * group + 8] = values`."""
+    kind = _vector_of(array)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[2], _address(context, builder, signature, args, _FLOATS), align=4)
+        builder.store(args[2], _address(context, builder, signature, args, _STORAGE[kind]), align=4)
         return context.get_dummy_value()
 
-    return (
-        (types.none(array, group, _lanes), emit)
-        if _holds(array, types.float32, types.uint64)
-        else None
-    )
+    return (types.none(array, group, kind), emit) if kind else None
 
 
 @intrinsic
@@ -208,17 +210,6 @@ def filled(context: Any, number: Any) -> Any:
 def greater(context: Any, left: Any, right: Any) -> Any:
     """The greater of the two, lane by lane."""
     return _lanes(left, right), _lanewise(_greater)
-
-
-@intrinsic
-def common_bits(context: Any, left: Any, right: Any, flipped: Any) -> Any:
-    """`left & (right ^ flipped)`, for lanes that hold 256 bits and not numbers."""
-
-    def emit(builder: Any, *vectors: Any) -> Any:
-        words = [builder.bitcast(vector, ir.VectorType(_INT, WIDTH)) for vector in vectors]
-        return builder.bitcast(builder.and_(words[0], builder.xor(*words[1:])), _FLOATS)
-
-    return _lanes(_lanes, _lanes, _lanes), _lanewise(emit)
 
 
 @intrinsic

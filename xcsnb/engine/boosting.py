@@ -82,13 +82,13 @@ def _search(state: State, vote: Vote, boosting: Boosting, row: int, label: int) 
         elif child & 1 == 0:
             parents = two_tournaments(state, n_groups)
             mate(state, parents[0], parents[1])
-        n_tests = 0 if covering else list_tested(layout, genes, scratch.tests)
+        n_tests = 0 if covering else list_tested(layout, genes, scratch.tested)
         for _ in range(1 + below(state.rng, _MOST_COVERED_TESTS) if covering else 1):
-            tested = scratch.tests[:n_tests]
+            tested = scratch.tested[:n_tests]
             move(layout, state.rows.points[row], tested, state.settings, state.rng, genes)
 
-        n_tests = list_tested(layout, genes, scratch.tests)
-        sign(layout, state.rows.sets, genes, scratch.tests, scratch.signature)
+        n_tests = list_tested(layout, genes, scratch.tested)
+        sign(layout, state.rows.sets, genes, scratch.signature)
         fitness = gain(vote, boosting, scratch.signature, float(n_tests))
         # Most children are worse than their parent, and judging one costs less than housing it.
         bar = _LEAST_GAIN if covering else population.numbers[cell(FITNESS, parents[child & 1])]

@@ -170,6 +170,12 @@ def _moved_bound(bound: int, end: int, value: float, settings: Settings, rng: np
 @step
 def repair(layout: Layout, point: np.ndarray, genes: np.ndarray) -> None:
     """Put crossed bounds in order, and let an empty enumeration pass the point's category."""
+    suspect = False  # few children are, and this loop runs on vectors
+    for place in range(len(genes) - 1):
+        is_lower_bound, is_flag = layout.blank[place] == 0, layout.blank[place] == 1
+        suspect |= is_flag | (is_lower_bound & (genes[place] > genes[place + 1]))
+    if not suspect:
+        return
     for start in range(0, len(genes), 64):
         bits = differences(genes, layout.blank, start)
         while bits:

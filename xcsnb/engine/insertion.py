@@ -22,7 +22,7 @@ from xcsnb.engine.population import (
     occupy,
     record,
 )
-from xcsnb.engine.signatures import fetch, list_tests, passing_rows
+from xcsnb.engine.signatures import fetch, sign
 from xcsnb.engine.state import State
 from xcsnb.engine.step import step
 
@@ -44,9 +44,12 @@ def insert(state: State, genes: np.ndarray, action: int, start: Estimates, n_gro
     population, scratch = state.population, state.scratch
     slot = find(population, genes, action)
     if slot == NONE:
-        n_tests = list_tests(state.layout, state.rows.sets, genes, scratch.tests)
-        slot = occupy(population, _home(state, n_groups), genes, action)
+        group = _home(state, n_groups)
+        slot = 8 * group + lowest_bit(~byte_at(population.occupied, group))
         fetch(state.matches.signatures[slot])
+        fetch(population.genes[slot])
+        sign(state.layout, state.rows.sets, genes, scratch.signature)
+        occupy(population, slot, genes, action)
         scratch.reach[0] = max(scratch.reach[0], (slot >> 9) + 1)
         population.numbers[cell(PREDICTION, slot)] = start.prediction
         population.numbers[cell(ERROR, slot)] = start.error
@@ -55,7 +58,6 @@ def insert(state: State, genes: np.ndarray, action: int, start: Estimates, n_gro
         population.numbers[cell(EXPERIENCE, slot)] = 0
         population.numbers[cell(STAMP, slot)] = population.totals[CLOCK]
         population.totals[TOTAL_FITNESS] += population.numbers[cell(FITNESS, slot)]
-        passing_rows(state.rows.sets, scratch.tests, n_tests, scratch.signature)
         record(state.matches, slot, scratch.signature)
     add_copies(population, state.settings, slot, 1.0)
 

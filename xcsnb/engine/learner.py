@@ -29,7 +29,7 @@ from xcsnb.rules import REWARD
 
 MOST_BYTES = 2 * 2**30
 WHOLE_TABLE_ROWS = 8192
-_WHOLE_TABLE_BYTES = 2**25
+_WHOLE_TABLE_SIZE = 2**28  # distinct values × rows
 _BLOCK_ROWS = 1024
 _SLICE_SECONDS = 0.1
 _PROBES = 128
@@ -185,7 +185,7 @@ def _fits_whole(points: np.ndarray) -> bool:
     if len(points) <= _BLOCK_ROWS or len(points) > WHOLE_TABLE_ROWS:
         return len(points) <= _BLOCK_ROWS
     distinct = int((np.diff(np.sort(points, axis=0), axis=0) > 0).sum())
-    return distinct * len(points) // 8 <= _WHOLE_TABLE_BYTES
+    return distinct * len(points) <= _WHOLE_TABLE_SIZE
 
 
 def _check_memory(layout: Layout, population_size: int, n_classes: int) -> None:

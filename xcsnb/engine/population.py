@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xcsnb.compiled.bits import ONE, lowest_bit, popcount
-from xcsnb.compiled.lanes import aligned_zeros, byte_at, load, store
+from xcsnb.compiled.lanes import aligned_zeros, load, store
 from xcsnb.engine.step import step
 
 NONE = -1
@@ -62,7 +62,7 @@ def new_matches(slots: int, n_rows: int) -> Matches:
     # One more cache line a row, or a slot's bits would all fall in a few cache sets.
     by_row = aligned_zeros((n_rows, (slots // 512 | 1) * 8), np.uint64)
     signatures = aligned_zeros((slots, -(-n_rows // 64)), np.uint64)
-    return Matches(signatures, by_row, np.empty(n_rows + 4, np.uint32))
+    return Matches(signatures, by_row, np.empty(n_rows + 8, np.uint32))
 
 
 def by_slot(population: Population, number: int) -> np.ndarray:
@@ -116,9 +116,8 @@ def find(population: Population, genes: np.ndarray, action: int) -> int:
 
 
 @step
-def occupy(population: Population, group: int, genes: np.ndarray, action: int) -> int:
-    """Put a new rule in one of the group's free slots. Its numbers are the caller's to set."""
-    slot = 8 * group + lowest_bit(~byte_at(population.occupied, group))
+def occupy(population: Population, slot: int, genes: np.ndarray, action: int) -> None:
+    """Put a new rule in a free slot. Its numbers are the caller's to set."""
     flip(population.occupied, slot)
     flip(population.of_class[action], slot)
     population.action[slot] = action
@@ -127,7 +126,6 @@ def occupy(population: Population, group: int, genes: np.ndarray, action: int) -
     bucket = _bucket(population, genes, action)
     population.next_in_bucket[slot] = population.buckets[bucket]
     population.buckets[bucket] = slot
-    return slot
 
 
 @step
@@ -189,11 +187,11 @@ def record(matches: Matches, slot: int, signature: np.ndarray) -> None:
         changed = matches.signatures[slot, word] ^ signature[word]
         matches.signatures[slot, word] = signature[word]
         place, count = count, count + popcount(changed)
-        while True:  # four at a time, overshooting, so that the branch is easy to predict
-            for offset in range(4):
+        while True:  # eight at a time, overshooting, so that the branch is easy to predict
+            for offset in range(8):
                 matches.changed[np.uint64(place + offset)] = 64 * word + lowest_bit(changed)
                 changed &= changed - ONE
-            place += 4
+            place += 8
             if not changed:
                 break
     # With no branch between them, the flips wait for memory together.

@@ -9,6 +9,7 @@ from xcsnb.engine.deletion import LEAST_FITNESS
 from xcsnb.engine.genes import power
 from xcsnb.engine.performance import membership
 from xcsnb.engine.population import FITNESS, NONE, NUMEROSITY, cell, read
+from xcsnb.engine.signatures import fetch
 from xcsnb.engine.state import Scratch, State
 from xcsnb.engine.step import step
 from xcsnb.engine.wheel import build_wheel, spin
@@ -56,6 +57,7 @@ def two_tournaments(state: State, n_groups: int) -> tuple[int, int]:
         position = _highest(scratch.weights, n_groups)
         if position != NONE:
             slot, scratch.weights[position] = _slot_at(scratch, position), 0
+            fetch(population.genes[slot])
             none_enters = power(1 - share, int(population.numbers[cell(NUMEROSITY, slot)]))
             mother = slot if (mother == NONE) & (uniform(state.rng) >= none_enters) else mother
             father = slot if (father == NONE) & (uniform(state.rng) >= none_enters) else father

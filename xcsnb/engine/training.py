@@ -66,7 +66,7 @@ def _sign_population(state: State, tiles: np.ndarray) -> None:
         while slots:
             slot, slots = 64 * word + lowest_bit(slots), slots & (slots - ONE)
             genes = population.genes[slot]
-            sign(state.layout, state.rows.sets, genes, scratch.tests, scratch.signature)
+            sign(state.layout, state.rows.sets, genes, scratch.signature)
             for part in range(signatures.shape[1]):
                 signatures[slot, part] = scratch.signature[part]
         if word % 8 == 7:
