@@ -86,11 +86,13 @@ def main():
 
     for number, name in enumerate(tables()):
         runs = np.array([[fit(each, number) for each in workers] for _ in range(options.rounds)])
-        (theirs, _), (ours, limit) = np.median(runs[..., :2].astype(float), axis=0)
+        (theirs, _), (ours, limit) = runs[..., :2].astype(float).transpose(1, 2, 0)
+        # Within a round, since the machine's speed drifts from one round to the next.
+        speed, over_limit = np.median([theirs / ours, ours / limit], axis=1)
         same = "the same" if len(set(runs[..., 2].flat)) == 1 else "DIFFERENT"
         print(
-            f"{name}: {ours:.2f} s against {theirs:.2f} s, {theirs / ours:.2f}× as fast, with "
-            f"{same} rules; {ours / limit:.1f} times the update alone",
+            f"{name}: {np.median(ours):.2f} s against {np.median(theirs):.2f} s, {speed:.2f}× as "
+            f"fast, with {same} rules; {over_limit:.1f} times the update alone",
             flush=True,
         )
     for worker in workers:

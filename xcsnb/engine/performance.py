@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from xcsnb.compiled.bits import ONE, lowest_bit, popcount, unpack
-from xcsnb.compiled.lanes import byte_at, common_bytes, filled, load, total
+from xcsnb.compiled.lanes import byte_at, common_bytes, filled, load, store, total
 from xcsnb.compiled.random import below, uniform
 from xcsnb.engine.deletion import delete_excess
 from xcsnb.engine.genes import cover
@@ -42,9 +42,7 @@ def gather_among(scratch: Scratch, matching: np.ndarray, slots: np.ndarray) -> i
     count = 0
     for stretch in range(scratch.reach[0]):
         touched = common_bytes(matching, stretch, slots)
-        for offset in range(8):
-            word = np.uint64(8 * stretch + offset)
-            members[word] = matching[word] & slots[word]
+        store(members, stretch, load(matching, stretch) & load(slots, stretch))
         place, count = count, count + popcount(touched)
         while True:
             # Eight at a time, overshooting, since a branch that depends on data costs more.
