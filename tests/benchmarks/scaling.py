@@ -74,5 +74,6 @@ def start():
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("cores", "rows", "start"):
+    # Rows first, since a new process starts from its parent's peak memory.
+    for name in sys.argv[1:] or ("rows", "cores", "start"):
         {"cores": cores, "rows": rows, "start": start}[name]()

@@ -31,6 +31,7 @@ MOST_BYTES = 2 * 2**30
 WHOLE_TABLE_ROWS = 8192
 _WHOLE_TABLE_SIZE = 2**28  # distinct values × rows
 _BLOCK_ROWS = 1024
+_INDEX_BYTES = 40 * WHOLE_TABLE_ROWS // 8  # a column's `RowSets`, on a wide table
 _SLICE_SECONDS = 0.1
 _PROBES = 128
 _STATS = {
@@ -191,7 +192,7 @@ def _fits_whole(points: np.ndarray) -> bool:
 def _check_memory(layout: Layout, population_size: int, n_classes: int) -> None:
     n_columns, n_genes = len(layout.kind), len(layout.column)
     per_slot = 4 * n_genes + 16 * n_columns + (2 * WHOLE_TABLE_ROWS + n_classes) // 8
-    needed = slot_count(population_size) * per_slot + n_columns * _BLOCK_ROWS**2 // 8
+    needed = slot_count(population_size) * per_slot + n_columns * _INDEX_BYTES
     if needed > MOST_BYTES:
         raise ValueError(
             f"a population of {population_size:,} rules on {n_columns:,} columns could need "
