@@ -108,3 +108,12 @@ def test_the_kernels_pass_their_tests_with_bounds_checks_on():
         "tests/compiled/test_lanes.py",
     ]
     subprocess.run(command, cwd=ROOT, env=os.environ | {"NUMBA_BOUNDSCHECK": "1"}, check=True)
+
+
+def test_a_long_tables_curve_does_not_depend_on_the_machines_speed(monkeypatch):
+    monkeypatch.setattr(learner, "WHOLE_TABLE_ROWS", 0)
+    model, curves = XCSClassifier(200, 3000, curve_points=4, random_state=0), []
+    for seconds in 0, np.inf:
+        monkeypatch.setattr(learner, "_SLICE_SECONDS", seconds)
+        curves.append(model.fit(*mixed_table(1500)).learning_curve_)
+    assert curves[0].equals(curves[1])

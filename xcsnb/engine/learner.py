@@ -103,7 +103,8 @@ class Learner:
                 )
                 self._run(state, rows if whole else np.arange(count))
                 self.trials += count
-                quick = perf_counter() - began < _SLICE_SECONDS
+                # The curve is measured on the block in view, so the clock must not size blocks.
+                quick = not whole or perf_counter() - began < _SLICE_SECONDS
                 length = min(2 * max(length, count), 2**16) if quick else max(length // 2, 64)
                 length = length if whole else min(length, _BLOCK_ROWS)
                 yield count
